@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/cli"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+func newRoot() *cobra.Command {
+	flags := new(cli.Flags)
+	root := &cobra.Command{
+		Use:           "elcdbg",
+		Short:         "Step through Emacs Lisp byte-code, forwards and backwards",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags.AddCommon(root.PersistentFlags())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand()
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,32 @@
+package cli
+
+import "github.com/spf13/pflag"
+
+// Flags holds the flags that several subcommands share.
+type Flags struct {
+	Emacs    string
+	LoadPath []string
+	Elpa     string
+
+	Libraries  []string
+	MaxSteps   uint64
+	AllowWrite []string
+	Buffer     string
+	Answers    []string
+}
+
+// AddCommon declares the flags that every subcommand takes.
+func (f *Flags) AddCommon(set *pflag.FlagSet) {
+	set.StringVar(&f.Emacs, "emacs", "", "use the library of the Emacs at `PATH`, or \"none\" (default $EMACS, else emacs)")
+	set.StringArrayVarP(&f.LoadPath, "directory", "L", nil, "put `DIR` on the load path (repeatable)")
+	set.StringVar(&f.Elpa, "elpa", "", "put the packages under `DIR` on the load path (default: the elpa folder that FILE lies in)")
+}
+
+// AddRunning declares the flags of the subcommands that run code.
+func (f *Flags) AddRunning(set *pflag.FlagSet) {
+	set.StringArrayVarP(&f.Libraries, "load", "l", nil, "load `LIBRARY` before FILE (repeatable)")
+	set.Uint64Var(&f.MaxSteps, "max-steps", 0, "stop after `N` steps (default: no limit)")
+	set.StringArrayVar(&f.AllowWrite, "allow-write", nil, "let the program really write under `DIR` (repeatable)")
+	set.StringVar(&f.Buffer, "buffer", "", "evaluate in a buffer that holds `FILE[:LINE]`")
+	set.StringArrayVar(&f.Answers, "answer", nil, "answer one minibuffer prompt with `TEXT` (repeatable)")
+}
