@@ -41,6 +41,13 @@
     gv-define-setter gv-define-simple-setter oclosure-define eval-and-compile)
   "Heads of the forms that affect how later forms compile.")
 
+(defun record--declare (form lexical)
+  "Let FORM have the effect on the compiler that it has at top level."
+  (when (eq (car form) 'defvar)
+    (internal-make-var-special (cadr form)))
+  (when (memq (car form) record--declarations)
+    (eval form lexical)))
+
 (defun record--compile-case (form lexical)
   "Compile FORM as a function of no arguments.
 The optimizer is off, or it would answer most cases itself.  A form
@@ -72,8 +79,7 @@ that the compiler rejects is left to `eval'."
               (print-circle t) (print-gensym t) (print-escape-newlines t))
           (prin1 `(defalias ',name ,code) (current-buffer))
           (insert "\n"))
-        (when (memq (car-safe form) record--declarations)
-          (with-temp-buffer (ignore-errors (eval form (car source)))))))))
+        (with-temp-buffer (ignore-errors (record--declare form (car source))))))))
 
 (defun record-compiled-answers ()
   "Send what ANSWERER says of each case in the compiled FILE."
