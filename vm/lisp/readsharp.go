@@ -1,0 +1,173 @@
+package lisp
+
+import "bytes"
+
+// sharp reads what follows a number sign.
+func (r *Reader) sharp() (Value, error) {
+	start := r.pos - 1
+	if n, ok := r.count(); ok {
+		return r.numbered(start, n)
+	}
+	switch c := r.next(); c {
+	case '\'':
+		return r.prefixed("#'")
+	case '$':
+		return r.FileName, nil
+	case '#':
+		return r.intern(nil), nil
+	case ':', '_':
+		return r.prefixedSymbol(c == '_')
+	case 'x', 'X':
+		return r.radixInteger(16)
+	case 'o', 'O':
+		return r.radixInteger(8)
+	case 'b', 'B':
+		return r.radixInteger(2)
+	case '&':
+		return r.boolVector()
+	case '@': // skipHidden leaves only #@00, which ends the input
+		r.pos = len(r.src)
+		return Nil, nil
+	case '[', '(', 's', '^':
+		return r.structure(start, c)
+	}
+	return Nil, r.badSharp(start)
+}
+
+// structure reads an object of several parts, after # and c.
+func (r *Reader) structure(start int, c rune) (Value, error) {
+	if hook := r.OnSymbol; hook != nil && !r.old() {
+		r.OnSymbol = nil
+		defer func() { r.OnSymbol = hook }()
+	}
+	switch {
+	case c == '[':
+		return r.function()
+	case c == '(':
+		return r.propertizedString()
+	case c == 's' && r.take('('):
+		return r.recordOrTable()
+	case c == '^' && r.take('['):
+		return r.charTable()
+	case c == '^' && r.take('^'):
+		if r.take('[') {
+			return r.subCharTable()
+		}
+		return Nil, invalidSyntax("#^^")
+	case c == '^' && r.old():
+		return Nil, invalidSyntax("#^")
+	}
+	r.next()
+	return Nil, r.badSharp(start)
+}
+
+// badSharp complains of the text from the number sign at start.
+func (r *Reader) badSharp(start int) error {
+	return invalidSyntax(r.either("#", string(r.src[start:r.pos])))
+}
+
+// count reads decimal digits. It gives -1, at once, if they pass the fixnums.
+func (r *Reader) count() (n int, found bool) {
+	for r.pos < len(r.src) && r.src[r.pos]-'0' <= 9 {
+		digit := int(r.src[r.pos] - '0')
+		r.pos++
+		if n > (MaxFixnum-digit)/10 {
+			return -1, true
+		}
+		n, found = n*10+digit, true
+	}
+	return n, found
+}
+
+// numbered reads what follows #N.
+func (r *Reader) numbered(start, n int) (Value, error) {
+	if n < 0 {
+		return Nil, r.badSharp(start)
+	}
+	switch c := r.next(); {
+	case c == 'r' || c == 'R':
+		return r.radixInteger(n)
+	case r.NoLabels:
+	case c == '=':
+		return r.labelled(n)
+	case c == '#':
+		if l, ok := r.labels[n]; ok {
+			return r.resolve(n, l), nil
+		}
+	}
+	return Nil, r.badSharp(start)
+}
+
+// label is what #N= has named. While that object is still being read, start is
+// its offset, and value is the stand-in that was given for it, if any.
+type label struct {
+	value Value
+	start int
+}
+
+func (r *Reader) labelled(n int) (Value, error) {
+	if r.labels == nil {
+		r.labels = map[int]label{}
+	}
+	b, err := r.token()
+	if err != nil {
+		return Nil, err
+	}
+	start := r.pos
+	r.labels[n] = label{start: start}
+	v, err := r.objectAt(b)
+	if err != nil {
+		return Nil, err
+	}
+	if l := r.labels[n]; l.start == start && l.value.IsTrue() {
+		if v == l.value && !r.old() {
+			return Nil, invalidSyntax("nonsensical self-reference")
+		}
+		v = become(l.value, v)
+	}
+	r.labels[n] = label{value: v}
+	return v, nil
+}
+
+// resolve returns the object of a label. One that is not finished gets an empty
+// stand-in of its kind, which later takes its contents: so a cycle costs no search.
+func (r *Reader) resolve(n int, l label) Value {
+	if l.start == 0 || l.value.IsTrue() {
+		return l.value
+	}
+	opens := func(prefix string) bool { return bytes.HasPrefix(r.src[l.start:], []byte(prefix)) }
+	switch {
+	case opens("["):
+		l.value = tagged(new(vector), KindVector)
+	case opens("#["):
+		l.value = new(Func).Value()
+	case opens("#("):
+		l.value = new(String).Value()
+	case opens("#^["):
+		l.value = WithSlots(KindCharTable, nil)
+	case opens("#^^["):
+		l.value = WithSlots(KindSubCharTable, nil)
+	case opens("#s(") && !opens("#s(hash-table"):
+		l.value = WithSlots(KindRecord, nil)
+	default:
+		// Emacs too leaves (nil) in a hash table that holds itself.
+		l.value = Cons(Nil, Nil)
+	}
+	r.labels[n] = l
+	return l.value
+}
+
+// become gives a stand-in the contents of v, and returns the object to use.
+func become(standIn, v Value) Value {
+	switch {
+	case standIn.Kind() != v.Kind():
+		return v
+	case v.IsCons():
+		*standIn.cell() = *v.cell()
+	case v.IsString():
+		*standIn.Str() = *v.Str()
+	default:
+		pointer[vector](standIn, v.Kind()).slots = v.Slots()
+	}
+	return standIn
+}
