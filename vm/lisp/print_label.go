@@ -75,8 +75,9 @@ func appendParts(parts []Value, v Value) []Value {
 	case KindCons:
 		return append(parts, v.Car(), v.Cdr())
 	case KindString:
+		// Our spans may share a plist where Emacs has copies.
 		for _, span := range v.Str().Spans() {
-			parts = append(parts, span.Plist)
+			parts = slices.AppendSeq(parts, span.Plist.Items)
 		}
 	case KindHashTable:
 		for key, value := range v.HashTable().All {

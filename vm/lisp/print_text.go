@@ -9,8 +9,6 @@ import (
 
 var symCharset, symUnicode = Known("charset"), Known("unicode")
 
-const noBreakSpace = "\u00a0"
-
 var numberSyntax = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d+|\+INF|\+NaN))?$`)
 
 // reservedInName marks the bytes that need a backslash anywhere in a symbol.
@@ -38,7 +36,7 @@ func (p *printer) symbol(v Value) {
 	for i := range len(name) {
 		b := name[i]
 		if reservedInName[b] || i == 0 && misleads || old && (b == '?' || b == '.') ||
-			b == noBreakSpace[0] && strings.HasPrefix(name[i:], noBreakSpace) {
+			b >= 0x80 && strings.HasPrefix(name[i:], string(rune(noBreakSpace))) {
 			p.out = append(p.out, '\\')
 		}
 		p.out = append(p.out, b)
@@ -192,6 +190,10 @@ func (p *printer) shownSpans(s *String) []Span {
 		if hide && p.heap.PlistMember(span.Plist, symCharset).IsTrue() {
 			span.Plist = withoutProperty(span.Plist, symCharset)
 		}
+		if hide && p.heap.Version < 29 {
+			// Emacs 28 prints a copy of the string.
+			span.Plist = CopiedProperties(span.Plist)
+		}
 		if span.Plist.IsTrue() {
 			shown = append(shown, span)
 		}
@@ -220,4 +222,18 @@ func withoutProperty(plist, key Value) Value {
 		}
 	}
 	return rest.List()
+}
+
+// CopiedProperties returns a plist of text properties as it is once Emacs has
+// copied it from one text to another, which turns its order round.
+func CopiedProperties(plist Value) Value {
+	if plist.Cdr().Cdr().IsNil() {
+		return plist
+	}
+	var cycle Cycle
+	copied := Nil
+	for ; plist.IsCons() && !cycle.Meets(plist); plist = plist.Cdr().Cdr() {
+		copied = ListOnto([]Value{plist.Car(), plist.Nth(1)}, copied)
+	}
+	return copied
 }
