@@ -1,0 +1,122 @@
+package image
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"elcdbg/internal/atomicfile"
+)
+
+// CacheVariable is the environment variable that names the cache folder.
+const CacheVariable = "ELCDBG_CACHE"
+
+const (
+	suffix = ".image"
+	// keepFor is how long an image is kept once a newer one has been made.
+	keepFor = 30 * 24 * time.Hour
+)
+
+// startVariables are the environment variables, beyond those that are read at
+// each start, that change what a fresh Emacs holds. The locale alone decides
+// dozens of values, so each locale has an image of its own.
+var startVariables = []string{
+	"LC_ALL", "LC_CTYPE", "LANG", "EMACSLOADPATH", "EMACSDATA", "EMACSDOC", "EMACSPATH",
+}
+
+// Get returns the image from the cache. If it is not there, or is stale or
+// damaged, Get makes it and gives notify a line for the user.
+func (r Recipe) Get(ctx context.Context, notify func(string)) (*Image, error) {
+	path, err := r.cachePath()
+	if err == nil {
+		if img := r.cached(path); img != nil {
+			return img, nil
+		}
+	}
+
+	notify(fmt.Sprintf("reading the library of %s (a few seconds, once)", r.Emacs.Path))
+	img, buildErr := r.build(ctx)
+	if buildErr != nil {
+		return nil, fmt.Errorf("cannot read the library of Emacs: %w; choose another with --emacs PATH, or do without with --emacs none", buildErr)
+	}
+	if err == nil {
+		prune(filepath.Dir(path))
+		err = atomicfile.Write(path, img.marshal())
+	}
+	if err != nil {
+		notify(fmt.Sprintf("cannot cache it (%v), so every start will be slow; set $%s to a folder with room", err, CacheVariable))
+	}
+	return img, nil
+}
+
+func (r Recipe) cached(path string) *Image {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	if img := unmarshal(data); img != nil && img.stamp == r.stamp(img) {
+		return img
+	}
+	return nil
+}
+
+func (r Recipe) cachePath() (string, error) {
+	dir := os.Getenv(CacheVariable)
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return "", err
+		}
+		dir = filepath.Join(base, "elcdbg")
+	}
+	key := sha256.New()
+	fmt.Fprintln(key, magic, r.Emacs.Path, snapshotForm, writerSource, r.request())
+	for _, name := range startVariables {
+		fmt.Fprintf(key, "%q", r.getenv(name))
+	}
+	return filepath.Join(dir, fmt.Sprintf("%.12x%s", key.Sum(nil), suffix)), nil
+}
+
+func (r Recipe) getenv(name string) string {
+	value := os.Getenv(name)
+	for _, entry := range r.Env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// stamp describes the files that change when Emacs is upgraded. The program
+// that the user named is not enough, as it may be a wrapper script.
+func (r Recipe) stamp(img *Image) string {
+	paths := []string{r.Emacs.Path}
+	for _, name := range img.record(img.roots[rootWitnesses]).refs {
+		paths = append(paths, string(img.record(name).text))
+	}
+	var stamp strings.Builder
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			// Some package managers give all files one time, but a new place.
+			place, _ := filepath.EvalSymlinks(path)
+			fmt.Fprintln(&stamp, place, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp.String()
+}
+
+// prune removes old images, which would otherwise pile up with each release.
+// One that is still in use is made again.
+func prune(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.Contains(entry.Name(), suffix) && time.Since(info.ModTime()) > keepFor {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,208 @@
+package image
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"elcdbg/vm/lisp"
+)
+
+// Maker makes the objects that only a machine can.
+type Maker interface {
+	// Subr returns the primitive of that name. Interactive is its spec, if it is
+	// a command, in a list.
+	Subr(name string, least, most int, interactive lisp.Value) lisp.Value
+	// Opaque returns an object, such as a marker, for which type-of gives typ.
+	// Only buffers have a name.
+	Opaque(typ lisp.Value, name string) lisp.Value
+}
+
+// Decoder makes an image's objects in one heap, each once.
+type Decoder struct {
+	img     *Image
+	heap    *lisp.Heap
+	maker   Maker
+	symbols []*lisp.Symbol
+	made    map[ref]lisp.Value
+
+	// An object is first made empty, so that cycles and long lists need no
+	// recursion. Hash tables are filled last, when their keys are complete.
+	empty, emptyTables []ref
+}
+
+// Attach interns the image's symbols in a new heap. Their cells are decoded when
+// they are first used.
+func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
+	d := &Decoder{img: img, heap: h, maker: maker, symbols: h.InternAll(img.names), made: map[ref]lisp.Value{}}
+	h.Fill = func(s *lisp.Symbol, c lisp.Cell) lisp.Value { return d.decode(img.symbols[s.Origin].cells[c]) }
+	for i, s := range d.symbols {
+		stored := &img.symbols[i]
+		s.Origin = int32(i)
+		h.SetFlags(s, stored.flags, true)
+		switch {
+		case stored.flags&lisp.Aliased != 0:
+			h.SetAlias(s, d.symbols[stored.cells[lisp.ValueCell].number()])
+		case stored.bound:
+			d.setCell(s, lisp.ValueCell)
+		}
+		d.setCell(s, lisp.FunctionCell)
+		d.setCell(s, lisp.PlistCell)
+	}
+	return d
+}
+
+func (d *Decoder) setCell(s *lisp.Symbol, c lisp.Cell) {
+	if at := d.img.symbols[s.Origin].cells[c]; d.isImmediate(at) {
+		d.heap.SetCell(s, c, d.value(at))
+	} else {
+		s.Defer(c)
+	}
+}
+
+// Fact returns the value of one of the recipe's facts, if Emacs gave one.
+func (d *Decoder) Fact(name string) (v lisp.Value, ok bool) {
+	if at, ok := d.img.facts[name]; ok {
+		d.heap.Quietly(func() { v = d.decode(at) })
+		return v, true
+	}
+	return lisp.Nil, false
+}
+
+// Buffers returns a list with (BUFFER SYNTAX-TABLE KEYMAP . LOCALS) for each
+// buffer. LOCALS is as buffer-local-variables gives it.
+func (d *Decoder) Buffers() lisp.Value { return d.decode(d.img.roots[rootBuffers]) }
+
+// decode returns an object, with all that it leads to short of symbols' cells.
+func (d *Decoder) decode(at ref) lisp.Value {
+	v := d.value(at)
+	var r record
+	for _, queue := range []*[]ref{&d.empty, &d.emptyTables} {
+		for len(*queue) > 0 {
+			at, *queue = (*queue)[len(*queue)-1], (*queue)[:len(*queue)-1]
+			r.unpack(d.img.packed(at.number()))
+			d.fill(d.made[at], r)
+		}
+	}
+	return v
+}
+
+func (d *Decoder) isImmediate(at ref) bool { return at.isFixnum() || at.number() < len(d.symbols) }
+
+// value returns an object, which may still be empty.
+func (d *Decoder) value(at ref) lisp.Value {
+	switch {
+	case at.isFixnum():
+		return lisp.Int(at.number())
+	case d.isImmediate(at):
+		return d.symbols[at.number()].Value()
+	}
+	v, ok := d.made[at]
+	if !ok {
+		v = d.make(at)
+		d.made[at] = v
+	}
+	return v
+}
+
+var slotKinds = map[kind]lisp.Kind{kindVector: lisp.KindVector, kindRecord: lisp.KindRecord, kindFunc: lisp.KindFunc}
+
+func (d *Decoder) make(at ref) lisp.Value {
+	d.empty = append(d.empty, at)
+	if kind(d.img.packed(at.number())[0]) == kindCons {
+		return lisp.Cons(lisp.Nil, lisp.Nil)
+	}
+	switch r := d.img.record(at); r.kind {
+	case kindUnibyte, kindMultibyte:
+		return lisp.NewString(bytes.Clone(r.text), r.kind == kindMultibyte).Value()
+	case kindVector, kindRecord, kindFunc:
+		return lisp.WithSlots(slotKinds[r.kind], make([]lisp.Value, len(r.refs)))
+	case kindLateSymbol:
+		return d.heap.Intern(string(r.text))
+	case kindUninterned:
+		return lisp.NewSymbol(string(r.text)).Value()
+	case kindHashTable:
+		d.emptyTables = append(d.emptyTables, at)
+		return d.makeHashTable(r)
+	case kindCharTable:
+		return lisp.NewCharTable(d.value(r.refs[0]), lisp.Nil, r.refs[3].number()).Value()
+	case kindObarray:
+		return d.makeObarray(lisp.NewObarray(), d.value(r.refs[0]))
+	case kindMainObarray:
+		return d.makeObarray(d.heap.Obarray(), d.value(r.refs[0]))
+	case kindSubr:
+		return d.maker.Subr(string(r.text), r.refs[0].number(), d.mostArguments(r.refs[1]), d.value(r.refs[2]))
+	case kindOpaque:
+		return d.maker.Opaque(d.value(r.refs[0]), string(r.text))
+	default:
+		return must(lisp.NewReader(d.heap, r.text).Read())
+	}
+}
+
+func (d *Decoder) mostArguments(at ref) int {
+	switch d.value(at).Name() {
+	case "many":
+		return lisp.Many
+	case "unevalled":
+		return lisp.Unevalled
+	}
+	return at.number()
+}
+
+func (d *Decoder) makeHashTable(r record) lisp.Value {
+	table := must(d.heap.NewHashTable(d.value(r.refs[0])))
+	table.Weakness, table.Size = d.value(r.refs[1]), r.refs[2].number()
+	return table.Value()
+}
+
+// makeObarray returns o itself or, given a length, a vector that stands for it.
+func (d *Decoder) makeObarray(o *lisp.Obarray, length lisp.Value) lisp.Value {
+	if length.IsNil() {
+		return o.Value()
+	}
+	slots := slices.Repeat([]lisp.Value{lisp.Int(0)}, length.Int())
+	slots[0] = o.Value()
+	return lisp.Vector(slots...)
+}
+
+// fill gives an empty object its parts. A hash table comes here twice: first to
+// have its keys and values made, then to take them in.
+func (d *Decoder) fill(v lisp.Value, r record) {
+	if r.kind == kindCons {
+		lisp.InitCar(v, d.value(r.refs[0]))
+		lisp.InitCdr(v, d.value(r.refs[1]))
+		return
+	}
+	parts := make([]lisp.Value, len(r.refs))
+	for i, at := range r.refs {
+		parts[i] = d.value(at)
+	}
+	switch r.kind {
+	case kindVector, kindRecord, kindFunc:
+		copy(v.Slots(), parts)
+	case kindUnibyte, kindMultibyte:
+		var spans []lisp.Span
+		for span := range slices.Chunk(parts, 3) {
+			spans = append(spans, lisp.Span{Start: span[0].Int(), End: span[1].Int(), Plist: span[2]})
+		}
+		v.Str().WithSpans(spans)
+	case kindUninterned:
+		for i, c := range []lisp.Cell{lisp.FunctionCell, lisp.PlistCell, lisp.ValueCell}[:len(parts)] {
+			d.heap.SetCell(d.heap.Symbol(v), c, parts[i])
+		}
+	case kindObarray:
+		for _, s := range slices.Backward(parts[1:]) {
+			d.heap.AddSymbol(must(d.heap.CheckObarray(v)), d.heap.Symbol(s))
+		}
+	case kindCharTable:
+		d.fillCharTable(v, parts)
+	}
+}
+
+// must is for steps that cannot fail on an image whose checksum is right.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(fmt.Sprintf("the image holds an object that cannot be made: %v", err))
+	}
+	return v
+}
