@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -15,11 +16,11 @@ import (
 // CacheVariable is the environment variable that names the cache folder.
 const CacheVariable = "ELCDBG_CACHE"
 
-const (
-	suffix = ".image"
-	// keepFor is how long an image is kept once a newer one has been made.
-	keepFor = 30 * 24 * time.Hour
-)
+// keepFor is the age at which an image goes when another is made.
+const keepFor = 30 * 24 * time.Hour
+
+// imageName matches the names of images and of half-written ones.
+var imageName = regexp.MustCompile(`^\.?[0-9a-f]{24}\.image`)
 
 // startVariables are the environment variables, beyond those that are read at
 // each start, that change what a fresh Emacs holds. The locale alone decides
@@ -78,7 +79,7 @@ func (r Recipe) cachePath() (string, error) {
 	for _, name := range startVariables {
 		fmt.Fprintf(key, "%q", r.getenv(name))
 	}
-	return filepath.Join(dir, fmt.Sprintf("%.12x%s", key.Sum(nil), suffix)), nil
+	return filepath.Join(dir, fmt.Sprintf("%.12x.image", key.Sum(nil))), nil
 }
 
 func (r Recipe) getenv(name string) string {
@@ -115,7 +116,7 @@ func prune(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && strings.Contains(entry.Name(), suffix) && time.Since(info.ModTime()) > keepFor {
+		if err == nil && imageName.MatchString(entry.Name()) && time.Since(info.ModTime()) > keepFor {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

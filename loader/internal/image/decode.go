@@ -10,9 +10,8 @@ import (
 
 // Maker makes the objects that only a machine can.
 type Maker interface {
-	// Subr returns the primitive of that name. Interactive is its spec, if it is
-	// a command, in a list.
-	Subr(name string, least, most int, interactive lisp.Value) lisp.Value
+	// Subr returns the primitive of that name.
+	Subr(name string, least, most int) *lisp.Subr
 	// Opaque returns an object, such as a marker, for which type-of gives typ.
 	// Only buffers have a name.
 	Opaque(typ lisp.Value, name string) lisp.Value
@@ -28,7 +27,13 @@ type Decoder struct {
 
 	// An object is first made empty, so that cycles and long lists need no
 	// recursion. Hash tables are filled last, when their keys are complete.
-	empty, emptyTables []ref
+	empty  []ref
+	tables []emptyTable
+}
+
+type emptyTable struct {
+	table   *lisp.HashTable
+	entries []lisp.Value
 }
 
 // Attach interns the image's symbols in a new heap. Their cells are decoded when
@@ -77,11 +82,16 @@ func (d *Decoder) Buffers() lisp.Value { return d.decode(d.img.roots[rootBuffers
 func (d *Decoder) decode(at ref) lisp.Value {
 	v := d.value(at)
 	var r record
-	for _, queue := range []*[]ref{&d.empty, &d.emptyTables} {
-		for len(*queue) > 0 {
-			at, *queue = (*queue)[len(*queue)-1], (*queue)[:len(*queue)-1]
-			r.unpack(d.img.packed(at.number()))
-			d.fill(d.made[at], r)
+	for len(d.empty) > 0 {
+		at, d.empty = d.empty[len(d.empty)-1], d.empty[:len(d.empty)-1]
+		r.unpack(d.img.packed(at.number()))
+		d.fill(d.made[at], r)
+	}
+	tables := d.tables
+	d.tables = nil
+	for _, t := range tables {
+		for entry := range slices.Chunk(t.entries, 2) {
+			must(t, d.heap.PutHash(t.table, entry[0], entry[1]))
 		}
 	}
 	return v
@@ -122,16 +132,15 @@ func (d *Decoder) make(at ref) lisp.Value {
 	case kindUninterned:
 		return lisp.NewSymbol(string(r.text)).Value()
 	case kindHashTable:
-		d.emptyTables = append(d.emptyTables, at)
 		return d.makeHashTable(r)
 	case kindCharTable:
-		return lisp.NewCharTable(d.value(r.refs[0]), lisp.Nil, r.refs[3].number()).Value()
+		return lisp.NewCharTable(d.value(r.refs[0]), r.refs[3].number(), lisp.Nil).Value()
 	case kindObarray:
 		return d.makeObarray(lisp.NewObarray(), d.value(r.refs[0]))
 	case kindMainObarray:
 		return d.makeObarray(d.heap.Obarray(), d.value(r.refs[0]))
 	case kindSubr:
-		return d.maker.Subr(string(r.text), r.refs[0].number(), d.mostArguments(r.refs[1]), d.value(r.refs[2]))
+		return d.maker.Subr(string(r.text), r.refs[0].number(), d.mostArguments(r.refs[1])).Value()
 	case kindOpaque:
 		return d.maker.Opaque(d.value(r.refs[0]), string(r.text))
 	default:
@@ -165,8 +174,7 @@ func (d *Decoder) makeObarray(o *lisp.Obarray, length lisp.Value) lisp.Value {
 	return lisp.Vector(slots...)
 }
 
-// fill gives an empty object its parts. A hash table comes here twice: first to
-// have its keys and values made, then to take them in.
+// fill gives an empty object its parts.
 func (d *Decoder) fill(v lisp.Value, r record) {
 	if r.kind == kindCons {
 		lisp.InitCar(v, d.value(r.refs[0]))
@@ -195,7 +203,20 @@ func (d *Decoder) fill(v lisp.Value, r record) {
 			d.heap.AddSymbol(must(d.heap.CheckObarray(v)), d.heap.Symbol(s))
 		}
 	case kindCharTable:
-		d.fillCharTable(v, parts)
+		d.fillCharTable(v.CharTable(), parts)
+	case kindHashTable:
+		d.tables = append(d.tables, emptyTable{v.HashTable(), parts[3:]})
+	case kindSubr:
+		v.Subr().Interactive = parts[2]
+	}
+}
+
+func (d *Decoder) fillCharTable(t *lisp.CharTable, parts []lisp.Value) {
+	d.heap.SetParent(t, parts[1])
+	d.heap.SetDefault(t, parts[2])
+	extras := copy(t.Extras(), parts[4:])
+	for run := range slices.Chunk(parts[4+extras:], 3) {
+		d.heap.SetRange(t, rune(run[0].Int()), rune(run[1].Int()), run[2])
 	}
 }
 

@@ -137,7 +137,7 @@
         (arity (subr-arity subr)))
     (if code
         (image-line ?f code)
-      (image-line ?P (list (car arity) (cdr arity) (cdr (interactive-form subr)))
+      (image-line ?P (list (car arity) (cdr arity) (nth 1 (interactive-form subr)))
                   (subr-name subr)))))
 
 (defun image-object (object)
