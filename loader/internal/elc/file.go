@@ -1,0 +1,195 @@
+// Package elc opens compiled Emacs Lisp files and names the code in them,
+// without running any of it.
+package elc
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"elcdbg/vm/lisp"
+)
+
+// MaxSize is the most bytes that a file may hold, after unzipping.
+const MaxSize = 256 << 20
+
+// File is the content of a compiled file.
+type File struct {
+	Name string
+	Data []byte
+	// Release is the Emacs that compiled it, such as "30.2", or "" if it does not say.
+	Release string
+	// Version is that Emacs's major version, or else the version in the header.
+	Version int
+}
+
+// ReadFile returns the content of a file of any kind, unzipped if need be.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, named(path, err)
+	case info.IsDir():
+		return nil, named(path, errors.New("is a folder, not a file"))
+	case info.Size() > MaxSize:
+		return nil, named(path, errTooLarge)
+	}
+	return readAll(path, file, int(info.Size()))
+}
+
+var errTooLarge = fmt.Errorf("is larger than the limit of %d MB", MaxSize>>20)
+
+// named puts a file's name, and no system call's, before an error.
+func named(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func readAll(name string, source io.Reader, expected int) ([]byte, error) {
+	buffered := bufio.NewReader(source)
+	source = buffered
+	var err error
+	magic, _ := buffered.Peek(2) // a read error comes again below
+	zipped := string(magic) == "\x1f\x8b"
+	if zipped {
+		source, err = gzip.NewReader(buffered)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	if err == nil {
+		_, err = data.ReadFrom(io.LimitReader(source, MaxSize+1))
+	}
+	switch {
+	case err != nil && zipped:
+		return nil, named(name, fmt.Errorf("damaged gzip data: %w", err))
+	case err != nil:
+		return nil, named(name, err)
+	case data.Len() > MaxSize:
+		return nil, named(name, errTooLarge)
+	}
+	return data.Bytes(), nil
+}
+
+// Open reads the compiled file at path, which may be gzipped. The path "-"
+// stands for stdin.
+func Open(path string, stdin io.Reader) (*File, error) {
+	var data []byte
+	var err error
+	if path == "-" {
+		data, err = readAll(path, stdin, 0)
+	} else {
+		data, err = ReadFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+const magic = ";ELC"
+
+var versionLine = regexp.MustCompile(`\n;;; (?:in Emacs version ?([0-9.]*)|bytecomp version FSF)`)
+
+// Parse checks the header of data. Its error is a *WrongKind.
+func Parse(name string, data []byte) (*File, error) {
+	f := &File{Name: name, Data: data}
+	line := f.versionLine()
+	if !bytes.HasPrefix(data, []byte(magic)) && line == nil {
+		return nil, &WrongKind{Name: name, Data: data}
+	}
+	if line != nil {
+		f.Release = string(line[1])
+	}
+	major, _, _ := strings.Cut(f.Release, ".")
+	if f.Version, _ = strconv.Atoi(major); f.Version == 0 && len(data) > len(magic) {
+		f.Version = int(data[len(magic)])
+	}
+	return f, nil
+}
+
+func (f *File) versionLine() [][]byte {
+	const headerSize = 512
+	return versionLine.FindSubmatch(f.Data[:min(len(f.Data), headerSize)])
+}
+
+// Loadable reports whether the header has the one line that Emacs's load insists on.
+func (f *File) Loadable() bool { return f.versionLine() != nil }
+
+// HasCRLF reports whether something has turned the file's line ends into CR LF.
+func (f *File) HasCRLF() bool {
+	end := bytes.IndexByte(f.Data, '\n')
+	return end > 0 && f.Data[end-1] == '\r'
+}
+
+// Reader returns a reader at the start of the file, for which #$ is its name.
+// Call More before each Read, as load does.
+func (f *File) Reader(h *lisp.Heap) *lisp.Reader {
+	r := lisp.NewReader(h, f.Data)
+	r.Source, r.FileName = lisp.FileSource, lisp.Str(f.Name)
+	return r
+}
+
+// WrongKind is the error that a file is not a compiled Lisp file.
+type WrongKind struct {
+	Name string
+	Data []byte
+}
+
+// signatures tells other formats by their first bytes.
+var signatures = []struct{ prefix, kind string }{
+	{"\x7fELF", "native code in ELF format, such as an .eln"},
+	{"\xcf\xfa\xed\xfe", "native code in Mach-O format"},
+	{"MZ", "native code in Windows PE format"},
+	{"\xca\xfe\xba\xbe", "a Java class file"},
+	{"\x1bLua", "Lua byte-code"},
+	{"\x1bLJ", "LuaJIT byte-code"},
+	{"\x00asm", "WebAssembly"},
+	{"FOR1", "Erlang byte-code"},
+	{"dex\n", "Android byte-code"},
+	{"DUMPEDGNUEMACS", "an Emacs dump"},
+	{"PK\x03\x04", "a zip archive"},
+	{"\xfd7zXZ", "compressed with xz"},
+	{"BZh", "compressed with bzip2"},
+	{"\x28\xb5\x2f\xfd", "compressed with zstd"},
+}
+
+// Error names the file, and says what it is instead.
+func (e *WrongKind) Error() string {
+	return fmt.Sprintf("%s: not an .elc file: it is %s", e.Name, e.kind())
+}
+
+func (e *WrongKind) kind() string {
+	head := e.Data[:min(len(e.Data), 512)]
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.prefix)) {
+			return s.kind
+		}
+	}
+	text := bytes.TrimLeft(head, "\ufeff \t\r\n\f")
+	switch {
+	case len(head) == 0:
+		return "empty"
+	case len(head) >= 16 && string(head[2:4]) == "\r\n" && string(head[5:8]) == "\x00\x00\x00":
+		return "Python byte-code"
+	case len(text) > 0 && (text[0] == ';' || text[0] == '('):
+		return "Lisp source"
+	case bytes.IndexByte(head, 0) < 0 && utf8.Valid(e.Data):
+		return "text"
+	}
+	return "binary data of an unknown kind"
+}
