@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"elcdbg/vm/lisp"
 )
 
 // shape is what an integer descriptor says. It is zero for any other.
@@ -44,6 +46,16 @@ func (c Code) ArgNames(doc string) []string {
 		names[s.positional] = rest
 	}
 	return names
+}
+
+// Arity returns the fewest and the most arguments that a function with an integer
+// descriptor takes. The most is lisp.Many after &rest.
+func (c Code) Arity() (fewest, most int) {
+	s := c.shape()
+	if s.rest {
+		return s.required, lisp.Many
+	}
+	return s.required, s.positional
 }
 
 func (s shape) inventedNames() []string {

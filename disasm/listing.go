@@ -24,6 +24,10 @@ type Line struct {
 	Jumps []Edge
 	// Sources are the lines that jump here.
 	Sources []int
+	// Arg counts from 1 the argument whose slot the line reads or sets, else is 0.
+	Arg int
+	// Callee is the function that a call calls if that is a constant, else nil.
+	Callee lisp.Value
 }
 
 // EdgeKind says how control passes along an Edge.
@@ -61,6 +65,7 @@ func List(c Code, version int) *Listing {
 			l.Lines[i].Label = labels
 		}
 	}
+	l.trace()
 	return l
 }
 

@@ -20,6 +20,8 @@ var (
 	symDefconst     = lisp.Known("defconst")
 	symDefalias     = lisp.Known("defalias")
 	symFset         = lisp.Known("fset")
+	symRequire      = lisp.Known("require")
+	symProvide      = lisp.Known("provide")
 	symPut          = lisp.Known("put")
 	symFunctionPut  = lisp.Known("function-put")
 	symDefineMethod = lisp.Known("cl-generic-define-method")
@@ -63,6 +65,13 @@ func nameOf(v lisp.Value) string {
 	return string(lisp.AppendEncoded(nil, []byte(v.Name())))
 }
 
+func appendName(names []string, symbol lisp.Value) []string {
+	if name := nameOf(symbol); name != "" {
+		return append(names, name)
+	}
+	return names
+}
+
 // subjectOf names the symbol that a call is about: its first argument.
 func subjectOf(call lisp.Value) string {
 	if call.Car() == symDefvar || call.Car() == symDefconst {
@@ -86,7 +95,7 @@ func functionIn(form lisp.Value) (function lisp.Value, kind Kind) {
 	return function, kind
 }
 
-// noteDefinition claims the function that a call defines, if it does.
+// noteDefinition notes the function or feature that a call defines or requires.
 func (w *walker) noteDefinition(call lisp.Value) {
 	var function lisp.Value
 	c := claim{symbol: quoted(call.Nth(1))}
@@ -97,6 +106,10 @@ func (w *walker) noteDefinition(call lisp.Value) {
 	case symDefineMethod:
 		function, _ = functionIn(call.Nth(5))
 		c.name, c.kind = methodName(c.symbol, quoted(call.Nth(2)), quoted(call.Nth(3))), Method
+	case symRequire:
+		w.Requires = appendName(w.Requires, c.symbol)
+	case symProvide:
+		w.Provides = appendName(w.Provides, c.symbol)
 	case symPut, symFunctionPut:
 		if f := w.byName[nameOf(c.symbol)]; f != nil && quoted(call.Nth(3)) == symInlineExpand {
 			f.Inline = true

@@ -57,6 +57,8 @@ func (f *Function) Within(owner *Function) bool {
 type Index struct {
 	// Functions are in the order of the text, each before those nested in it.
 	Functions []*Function
+	// Requires and Provides name the features that the top-level forms do.
+	Requires, Provides []string
 
 	text    []byte
 	byName  map[string]*Function
@@ -90,6 +92,15 @@ func (x *Index) Add(form lisp.Value, offset int) []*Function {
 
 // Named returns the function with that name, or nil.
 func (x *Index) Named(name string) *Function { return x.byName[name] }
+
+// WithObject returns the function that is that very object, or nil.
+func (x *Index) WithObject(v lisp.Value) *Function {
+	code, _ := disasm.CodeOf(v)
+	if f := x.byCode[code.Text]; f != nil && f.Object == v {
+		return f
+	}
+	return nil
+}
 
 // WithCode returns the function whose code is that very string, or nil. A
 // closure has the code string of the lambda that it was made from.

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"elcdbg/internal/listing"
+	"elcdbg/loader"
+)
+
+func newDisasm() *cobra.Command {
+	var options listing.Options
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "disasm FILE [FUNCTION...]",
+		Short: "List the byte-code of a compiled file",
+		Long: `List the byte-code of a compiled file, or of some of its functions with the
+lambdas nested in them, without running anything. The column "stack" is the
+depth of the stack before each instruction, or "-" where no path leads.`,
+		Example: `  elcdbg disasm s.elc s-trim
+  elcdbg disasm --format emacs dash.elc -- -map
+  elcdbg disasm --format dot s.elc s-split-up-to | dot -Tsvg > flow.svg`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := loader.OpenFile(args[0], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				options.Format = "json"
+			}
+			options.Functions, options.Terminal = args[1:], term.IsTerminal(int(os.Stdout.Fd()))
+			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
+		},
+	}
+	cmd.Flags().StringVar(&options.Format, "format", "text", "the `FORMAT`: text, emacs (as M-x disassemble) or dot (flow graphs)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each code object")
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	return cmd
+}

@@ -1,0 +1,73 @@
+package listing
+
+import (
+	"encoding/json"
+
+	"elcdbg/disasm"
+	"elcdbg/loader"
+	"elcdbg/vm/bytecode"
+)
+
+type jsonFunction struct {
+	Name         string            `json:"name"`
+	Kind         string            `json:"kind"`
+	Parent       string            `json:"parent,omitempty"`
+	Args         string            `json:"args,omitempty"`
+	MaxDepth     int               `json:"max_depth"`
+	Instructions []jsonInstruction `json:"instructions"`
+	Fault        *jsonFault        `json:"fault,omitempty"`
+}
+
+type jsonInstruction struct {
+	PC      int32  `json:"pc"`
+	Op      string `json:"op"`
+	Operand *int32 `json:"operand"`
+	Depth   int    `json:"depth"`
+	// Value is the constant or variable, unless that is the code object named Function.
+	Value    string  `json:"value,omitempty"`
+	Function string  `json:"function,omitempty"`
+	Targets  []int32 `json:"targets,omitempty"`
+}
+
+type jsonFault struct {
+	PC      int    `json:"pc"`
+	Message string `json:"message"`
+}
+
+func (w *writer) json(f *loader.Function, l *disasm.Listing) {
+	record := jsonFunction{Name: f.Name, Kind: string(f.Kind), MaxDepth: f.MaxDepth}
+	if f.Parent != nil {
+		record.Parent = f.Parent.Name
+	}
+	if !f.IsForm() {
+		record.Args = f.Signature(f.Doc())
+	}
+	if l.Fault != nil {
+		record.Fault = &jsonFault{l.Fault.PC, l.Fault.Message}
+	}
+	record.Instructions = make([]jsonInstruction, len(l.Lines))
+	for i := range l.Lines {
+		record.Instructions[i] = w.jsonInstruction(l, i)
+	}
+	encoder := json.NewEncoder(w.out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(record) // only the write can fail
+}
+
+func (w *writer) jsonInstruction(l *disasm.Listing, i int) jsonInstruction {
+	line := &l.Lines[i]
+	in := jsonInstruction{PC: line.PC, Op: line.Op.String(), Depth: line.Depth}
+	if line.Op.Operand() != bytecode.NoOperand {
+		in.Operand = &line.Operand
+	}
+	constant, isConstant := l.Constant(i)
+	if nested := w.WithObject(constant); nested != nil {
+		in.Function = nested.Name
+	} else if isConstant {
+		in.Value = w.Heap.Prin1(constant)
+	}
+	for _, jump := range line.Jumps {
+		in.Targets = append(in.Targets, l.Lines[jump.To].PC)
+	}
+	return in
+}

@@ -1,0 +1,71 @@
+// Package survey goes through many compiled files at once, and says what they hold.
+package survey
+
+import (
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"elcdbg/internal/cli"
+)
+
+// Files returns the paths, with each folder replaced by the .elc and .elc.gz
+// files under it. What cannot be searched is added to problems.
+func Files(paths []string, problems *cli.Problems) []string {
+	var files []string
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() || root == "-" {
+			files = append(files, root)
+			continue
+		}
+		found := filesUnder(root, problems)
+		if len(found) == 0 {
+			problems.Add(cli.BadInput, "%s: no .elc files in this folder", root)
+		}
+		files = append(files, found...)
+	}
+	return files
+}
+
+func filesUnder(root string, problems *cli.Problems) (files []string) {
+	// The separator makes the walk enter a root that is a link to a folder.
+	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			problems.Add(cli.BadInput, "%v", err)
+		} else if strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".elc") && isFile(path, entry) {
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
+
+// isFile leaves out pipes and devices, whose reading may never end.
+func isFile(path string, entry fs.DirEntry) bool {
+	if entry.Type().IsRegular() {
+		return true
+	}
+	target, err := os.Stat(path)
+	return err == nil && target.Mode().IsRegular()
+}
+
+// Map yields work's result for each file, in order, working ahead on every core.
+func Map[T any](files []string, work func(file string) T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		ahead := 2 * runtime.GOMAXPROCS(0)
+		results := make([]chan T, len(files))
+		for i := -ahead; i < len(files); i++ {
+			if next := i + ahead; next < len(files) {
+				result := make(chan T, 1)
+				results[next] = result
+				go func() { result <- work(files[next]) }()
+			}
+			if i >= 0 && !yield(<-results[i]) {
+				return
+			}
+		}
+	}
+}
