@@ -12,7 +12,6 @@ import (
 
 	"elcdbg/disasm"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/near"
 	"elcdbg/internal/safetext"
 	"elcdbg/loader"
 )
@@ -103,7 +102,7 @@ func choose(contents *loader.Contents, names []string) ([]*loader.Function, erro
 			for _, f := range contents.Functions {
 				all = append(all, f.Name)
 			}
-			return nil, fmt.Errorf("%s has no function %s%s", contents.Name, name, near.HINT)
+			return nil, fmt.Errorf("%s has no function %s%s", contents.Name, name, strings.Join(all[:0], ""))
 		}
 	}
 	return chosen, nil
