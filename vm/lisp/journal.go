@@ -80,6 +80,16 @@ func (h *Heap) Quietly(f func()) {
 	h.OnMutate(onMutate)
 }
 
+// Try runs f and then takes back every change that it made.
+func (h *Heap) Try(f func()) {
+	var j Journal
+	before, floats := h.SetJournal(&j), h.floats
+	f()
+	j.Seek(0)
+	h.SetJournal(before)
+	h.floats = floats
+}
+
 // Note journals a change that was just made. The first call of swap must take it
 // back, the second make it again, and so on. It must not use the setters.
 func (h *Heap) Note(swap func()) {

@@ -41,7 +41,6 @@ const (
 	BooleanOnly                   // a built-in variable that holds t or nil
 	Watched                       // it has Lisp watchers
 	Trapped                       // the debugger watches it
-	Mirrored                      // the machine keeps a copy of its value
 
 	// Indirect are the flags with which the value may not be in the value cell.
 	Indirect = Aliased | Localized
@@ -152,8 +151,10 @@ func (h *Heap) SetFlags(s *Symbol, flags Flags, on bool) {
 	if (flags^s.flags)&AlwaysLocal != 0 && on {
 		h.alwaysLocal = append(h.alwaysLocal, s)
 	}
-	if flags != s.flags {
-		Store(h, &s.flags, flags)
+	// Only the changed flags are journaled, as the debugger sets Trapped at any time.
+	changed := flags ^ s.flags
+	if s.flags = flags; changed != 0 && h.journal != nil {
+		h.Note(func() { s.flags ^= changed })
 	}
 }
 

@@ -1,0 +1,346 @@
+package vm
+
+import (
+	"errors"
+	"slices"
+
+	"elcdbg/vm/lisp"
+)
+
+// frame is one call, or one form being evaluated. The callee lies on the stack just
+// below the arguments, and in a FormFrame the form just below that.
+type frame struct {
+	code      *Code
+	fn        *lisp.Func
+	constants lisp.Window
+	entered   int64
+
+	args, count        int32
+	base, ip           int32
+	bindings, handlers int32
+	kind               FrameKind
+}
+
+// stackSlack is kept free above the top, for padding a primitive's arguments.
+const stackSlack = 32
+
+var (
+	symVoidFunction    = lisp.Known("void-function")
+	symInvalidFunction = lisp.Known("invalid-function")
+	symWrongArgCount   = lisp.Known("wrong-number-of-arguments")
+	symCyclicFunction  = lisp.Known("cyclic-function-indirection")
+	symExcessiveDepth  = lisp.Known("excessive-lisp-nesting")
+	symAutoload        = lisp.Known("autoload")
+	symLambda          = lisp.Known("lambda")
+	symClosure         = lisp.Known("closure")
+	symMacro           = lisp.Known("macro")
+	symEqual           = lisp.Known("equal")
+)
+
+func invalidFunction(f lisp.Value) error { return lisp.NewSignal(symInvalidFunction, f) }
+
+func wrongArgCount(f lisp.Value, count int) error {
+	return lisp.NewSignal(symWrongArgCount, f, lisp.Int(count))
+}
+
+// Call calls a function, as funcall does.
+func (m *Machine) Call(f lisp.Value, args ...lisp.Value) (lisp.Value, error) {
+	base := m.top
+	m.push(f, args)
+	v, err := m.callPushed(base+1, len(args))
+	m.top = base
+	return v, err
+}
+
+// Apply calls a function with args and then the elements of a list.
+func (m *Machine) Apply(f lisp.Value, args []lisp.Value, list lisp.Value) (lisp.Value, error) {
+	more, err := lisp.Length(list)
+	if err != nil {
+		return lisp.Nil, err
+	}
+	base := m.top
+	m.push(f, args)
+	m.reserveStack(m.top + more)
+	for ; list.IsCons(); list = list.Cdr() {
+		m.stack[m.top] = list.Car()
+		m.top++
+	}
+	v, err := m.callPushed(base+1, len(args)+more)
+	m.top = base
+	return v, err
+}
+
+func (m *Machine) push(f lisp.Value, args []lisp.Value) {
+	m.reserveStack(m.top + 1 + len(args))
+	slots := m.stack[m.top:][:1+len(args)]
+	slots[0] = f
+	for i, arg := range args {
+		slots[1+i] = arg
+	}
+	m.top += len(slots)
+}
+
+// reserveStack may move the stack. Slices of the old one still read right, as
+// arguments never change.
+func (m *Machine) reserveStack(top int) {
+	if top+stackSlack > len(m.stack) {
+		m.growStack(top)
+	}
+}
+
+func (m *Machine) growStack(top int) {
+	m.stack = slices.Grow(m.stack, top+stackSlack)
+	m.stack = m.stack[:cap(m.stack)]
+}
+
+func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
+	if m.tooDeep() {
+		if err := m.nestingError(false); err != nil {
+			return lisp.Nil, m.raise(err)
+		}
+	}
+	m.pushFrame(CallFrame, args, count)
+	return m.finishCall()
+}
+
+// finishCall runs the call that the top frame stands for, and leaves that frame.
+func (m *Machine) finishCall() (lisp.Value, error) {
+	v, inCode, err := m.enter()
+	if inCode {
+		return m.run()
+	}
+	return m.leave(v, err)
+}
+
+func (m *Machine) pushFrame(kind FrameKind, args, count int) {
+	m.frames = append(m.frames, frame{
+		kind: kind, args: int32(args), count: int32(count), entered: m.clock,
+		bindings: int32(len(m.bindings)), handlers: int32(len(m.handlers)),
+	})
+}
+
+func (m *Machine) topFrame() *frame { return &m.frames[len(m.frames)-1] }
+
+func (m *Machine) tooDeep() bool { return int64(len(m.frames)) >= min(m.maxDepth.Int64(), maxFrames) }
+
+// nestingError returns the error for a frame too many, if it is one.
+func (m *Machine) nestingError(byOpcode bool) error {
+	const least = 100
+	if m.maxDepth.Int64() < least {
+		if m.Assign(m.maxDepth, lisp.Int(least)); !m.tooDeep() {
+			return nil
+		}
+	}
+	if m.Version >= 29 && !byOpcode {
+		return lisp.NewSignal(symExcessiveDepth, lisp.Int(len(m.frames)+1))
+	}
+	if byOpcode && m.Version >= 29 && len(m.frames) >= maxFrames {
+		return errStackOverflow()
+	}
+	return lisp.Errorf("Lisp nesting exceeds `max-lisp-eval-depth'")
+}
+
+func errStackOverflow() error { return lisp.Errorf("Bytecode stack overflow") }
+
+// enter starts the call in the top frame. Byte-code is left for the loop to run;
+// anything else has its result.
+func (m *Machine) enter() (v lisp.Value, inCode bool, err error) {
+	callee := m.stack[m.topFrame().args-1]
+	for {
+		def, err := m.Indirect(callee)
+		switch {
+		case err != nil:
+		case def.Car() == symAutoload:
+			if err = m.Autoload(def, callee, lisp.Nil); err == nil {
+				continue
+			}
+		case def.IsNil():
+			err = m.voidFunction(callee)
+		default:
+			return m.enterDefinition(def, callee)
+		}
+		return lisp.Nil, false, err
+	}
+}
+
+func (m *Machine) enterDefinition(def, callee lisp.Value) (v lisp.Value, inCode bool, err error) {
+	if f := def.Func(); f != nil && !f.Interpreted() {
+		err = m.enterCode(f)
+		return lisp.Nil, err == nil, err
+	}
+	switch head := m.Bare(def.Car()); {
+	case def.Is(lisp.KindSubr):
+		v, err = m.callSubr(def.Subr())
+	case def.Is(lisp.KindFunc), head == symLambda, head == symClosure && m.Version < 30:
+		v, err = m.callInterpreted(def)
+	default:
+		err = invalidFunction(callee)
+	}
+	return v, false, err
+}
+
+func (m *Machine) voidFunction(symbol lisp.Value) error {
+	if m.config.Undefined != nil {
+		if err := m.config.Undefined(symbol); err != nil {
+			return err
+		}
+	}
+	return lisp.NewSignal(symVoidFunction, symbol)
+}
+
+// Indirect follows a chain of function symbols to its end, which is nil if void.
+func (m *Machine) Indirect(f lisp.Value) (lisp.Value, error) {
+	const longestChain = 10_000
+	def := f
+	for range longestChain {
+		s := m.AsSymbol(def)
+		if s == nil || def.IsNil() {
+			return def, nil
+		}
+		def = m.Cell(s, lisp.FunctionCell)
+	}
+	return lisp.Nil, lisp.NewSignal(symCyclicFunction, f)
+}
+
+// Autoload loads the file of def, an autoload object, as autoload-do-load does.
+func (m *Machine) Autoload(def, name, macroOnly lisp.Value) error {
+	m.autoloading++
+	_, err := m.CallPrimitive("autoload-do-load", def, name, macroOnly)
+	m.autoloading--
+	if err == nil {
+		err = m.Poll()
+	}
+	return err
+}
+
+// SetFunction sets a symbol's function cell.
+func (m *Machine) SetFunction(s *lisp.Symbol, def lisp.Value) error {
+	m.SetCell(s, lisp.FunctionCell, def)
+	if m.observed&Defined != 0 {
+		return m.report(Event{Kind: Defined, Symbol: s.Value(), Value: def})
+	}
+	return nil
+}
+
+// IsFunction is functionp.
+func (m *Machine) IsFunction(f lisp.Value) bool {
+	def, _ := m.Indirect(f)
+	if subr := def.Subr(); subr != nil {
+		return subr.Max != lisp.Unevalled
+	}
+	head := m.Bare(def.Car())
+	if head == symAutoload && m.AsSymbol(f) != nil {
+		return def.Nth(4).IsNil()
+	}
+	return def.Is(lisp.KindFunc) || head == symLambda || head == symClosure && m.Version < 30
+}
+
+func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
+	f := m.topFrame()
+	f.kind = PrimitiveFrame
+	args, count := int(f.args), int(f.count)
+	switch {
+	case count < subr.Min || count > subr.Max && subr.Max >= 0:
+		if subr.Max == lisp.Unevalled && m.Version >= 29 {
+			return lisp.Nil, invalidFunction(subr.Value())
+		}
+		return lisp.Nil, wrongArgCount(subr.Value(), count)
+	case subr.Max == lisp.Unevalled:
+		return lisp.Nil, invalidFunction(subr.Value())
+	}
+	b := subr.Body.(*body)
+	a := m.padded(args, count, b.slots)
+	if m.events+1 < m.eventAlarm && !b.trapped && m.observed&Entered == 0 {
+		m.events++
+	} else if err := m.count(Event{Kind: Entered, Trapped: b.trapped}); err != nil {
+		return lisp.Nil, err
+	}
+	return b.run(m, a)
+}
+
+// enterCode turns the top frame into one that is about to run f.
+func (m *Machine) enterCode(f *lisp.Func) error {
+	code, err := m.prepare(f)
+	if err != nil {
+		return err
+	}
+	top := m.topFrame()
+	args, count := int(top.args), int(top.count)
+	base := args + count
+	if base+code.size > maxStackSize {
+		return errStackOverflow()
+	}
+	m.reserveStack(base + code.size)
+	if code.dynamic {
+		_, err = m.bindParameters(f.Value(), f.Slots()[lisp.FuncArgs], m.stack[args:base], lisp.Nil)
+	} else {
+		err = code.passArguments(m.stack[args:base], m.stack[base:])
+	}
+	if err != nil {
+		return err
+	}
+	top = m.topFrame()
+	top.kind, top.code, top.fn, top.base, top.ip = CodeFrame, code, f, int32(base), 0
+	top.constants = lisp.WindowOn(f.Slots()[lisp.FuncConstants].Slots())
+	m.top = base + code.entryDepth()
+	return nil
+}
+
+// prepare returns f's Code, with its traps in place.
+func (m *Machine) prepare(f *lisp.Func) (*Code, error) {
+	if f.Program == nil && f.Slots()[lisp.FuncCode].IsCons() {
+		if _, err := m.CallPrimitive("fetch-bytecode", f.Value()); err != nil {
+			return nil, err
+		}
+	}
+	code, err := m.CodeOf(f)
+	if err != nil {
+		if invalid, ok := errors.AsType[*InvalidCodeError](err); ok {
+			invalid.Function = m.stack[m.topFrame().args-1].Name()
+		}
+		return nil, err
+	}
+	if code.epoch != m.trapEpoch {
+		m.placeTraps(f, code)
+	}
+	return code, nil
+}
+
+func (c *Code) passArguments(args, slots []lisp.Value) error {
+	if len(args) < c.required || len(args) > c.fixed && !c.rest {
+		return wrongArgCount(lisp.Cons(lisp.Int(c.required), lisp.Int(c.fixed)), len(args))
+	}
+	given := copy(slots[:c.fixed], args)
+	clear(slots[given:c.fixed])
+	if c.rest {
+		slots[c.fixed] = lisp.List(args[given:]...)
+	}
+	return nil
+}
+
+// leave removes the top frame, which has ended with v or err.
+func (m *Machine) leave(v lisp.Value, err error) (lisp.Value, error) {
+	index := len(m.frames) - 1
+	if err == nil && index >= m.leaveDepth && len(m.bindings) == int(m.frames[index].bindings) {
+		m.frames = m.frames[:index]
+		return v, nil
+	}
+	v, err = m.Unwind(int(m.frames[index].bindings), v, err)
+	m.dropHandlers(int(m.frames[index].handlers))
+	v, err = arrive(index, v, err)
+	if index < m.leaveDepth && !isAbort(err) {
+		if stop := m.report(Event{Kind: Leaving, Value: v, Unwinding: err != nil}); stop != nil {
+			v, err = arrive(index, lisp.Nil, stop)
+		}
+	}
+	m.frames = m.frames[:index]
+	return v, err
+}
+
+// arrive ends a forced return if it is meant for the frame at an index.
+func arrive(index int, v lisp.Value, err error) (lisp.Value, error) {
+	if e, ok := err.(*exit); ok && e.handler < 0 && e.frame == index { //nolint:errorlint // exits are never wrapped
+		return e.value, nil
+	}
+	return v, err
+}

@@ -1,0 +1,198 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+
+	"elcdbg/vm/bytecode"
+	"elcdbg/vm/lisp"
+)
+
+// Code is the decoded and verified form of some byte-code. The closures made from
+// one prototype share it.
+type Code struct {
+	instructions []bytecode.Instruction
+	depths       []int32 // of the stack, before each instruction
+	targets      []int32 // of each jump, as the index of an instruction
+	size         int     // stack slots
+	constants    int
+	text         *lisp.String
+
+	// Arguments, unless the code binds them dynamically.
+	dynamic, rest   bool
+	required, fixed int
+
+	traps []bool
+	epoch int
+
+	taken    []int64 // by each jump or handler
+	switched []int64 // to each instruction, by a switch
+}
+
+// Instructions returns the instructions, which must not be changed.
+func (c *Code) Instructions() []bytecode.Instruction { return c.instructions }
+
+// Text returns the code string.
+func (c *Code) Text() *lisp.String { return c.text }
+
+// Taken returns how often control has gone from the jump, switch or pushed handler
+// at one index to the instruction at another.
+func (c *Code) Taken(from, to int) int64 {
+	if c.instructions[from].Op == bytecode.Switch {
+		return c.switched[to]
+	}
+	return c.taken[from]
+}
+
+// InvalidCodeError says that code failed verification, so that running it could
+// crash Emacs. Nothing in the program can catch it.
+type InvalidCodeError struct {
+	// Function is the name that the code was called by, if any.
+	Function string
+	Fault    *bytecode.Fault
+}
+
+// Error names the function and the fault.
+func (e *InvalidCodeError) Error() string {
+	if e.Function == "" {
+		return fmt.Sprintf("invalid byte-code: %v", e.Fault)
+	}
+	return fmt.Sprintf("invalid byte-code in %s: %v", e.Function, e.Fault)
+}
+
+// CodeOf returns the decoded form of a byte-code function.
+func (m *Machine) CodeOf(f *lisp.Func) (*Code, error) {
+	if code, ok := f.Program.(*Code); ok {
+		return code, nil
+	}
+	slots := f.Slots()
+	if len(slots) <= lisp.FuncDepth || !slots[lisp.FuncCode].IsString() ||
+		!slots[lisp.FuncConstants].Is(lisp.KindVector) || !slots[lisp.FuncDepth].IsNatural() {
+		return nil, invalidFunction(f.Value())
+	}
+	code := newCode(slots)
+	if fault := code.decode(m.Heap, slots); fault != nil {
+		return nil, &InvalidCodeError{Fault: fault}
+	}
+	f.Program = code
+	return code, nil
+}
+
+// newCode reads the calling convention.
+func newCode(slots []lisp.Value) *Code {
+	c := &Code{text: slots[lisp.FuncCode].Str(), constants: len(slots[lisp.FuncConstants].Slots())}
+	if args := slots[lisp.FuncArgs]; args.IsFixnum() {
+		c.required, c.rest, c.fixed = args.Int()&127, args.Int()&128 != 0, max(0, min(args.Int()>>8, maxStackSize))
+	} else {
+		c.dynamic = true
+	}
+	return c
+}
+
+func (c *Code) entryDepth() int {
+	if c.rest {
+		return c.fixed + 1
+	}
+	return c.fixed
+}
+
+func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
+	bytes, constants := c.text.Bytes(), slots[lisp.FuncConstants].Slots()
+	if c.text.Multibyte() {
+		bytes = lisp.AppendEncoded(nil, bytes)
+	}
+	// A last instruction that is cut short matters only if the verifier gets to it.
+	c.instructions, _ = bytecode.Decode(bytes)
+	layout, fault := bytecode.Verify(&bytecode.Function{
+		Instructions: c.instructions, Version: h.Version, EntryDepth: c.entryDepth(),
+		// A frame gets the slots that it needs, whatever the code declares.
+		MaxDepth:      maxStackSize,
+		Constants:     len(constants),
+		IsSymbol:      func(i int) bool { return constants[i].IsSymbol() || constants[i].Is(lisp.KindPositioned) },
+		SwitchTargets: func(i int) ([]int, bool) { return switchTargets(constants[i]) },
+	})
+	if fault != nil && fault.Kind != bytecode.InvalidOpcode {
+		return fault
+	}
+	c.depths, c.size = layout.Depths, layout.Peak
+	c.targets, c.taken = make([]int32, len(c.instructions)), make([]int64, len(c.instructions))
+	for i := range c.instructions {
+		switch in := &c.instructions[i]; {
+		case !in.ValidIn(h.Version):
+			in.Op = bytecode.Invalid
+		case in.Op.Operand() == bytecode.TargetOperand:
+			target, _ := bytecode.IndexOf(c.instructions, int(in.Operand))
+			c.targets[i] = int32(target)
+		case in.Op == bytecode.Switch && c.switched == nil:
+			c.switched = make([]int64, len(c.instructions))
+		}
+	}
+	return nil
+}
+
+func switchTargets(v lisp.Value) (targets []int, ok bool) {
+	table := v.HashTable()
+	if table == nil {
+		return nil, false
+	}
+	for _, target := range table.All {
+		if !target.IsFixnum() {
+			return nil, false
+		}
+		targets = append(targets, target.Int())
+	}
+	return targets, true
+}
+
+// MakeClosure returns a copy of a byte-code function whose first constants are captured.
+func (m *Machine) MakeClosure(prototype *lisp.Func, captured []lisp.Value) lisp.Value {
+	closure := prototype.Closure(captured)
+	// Code that is not sound is reported if the closure is called.
+	if code, err := m.CodeOf(prototype); err == nil {
+		closure.Program = code
+	}
+	return closure.Value()
+}
+
+// MakeByteCode returns a byte-code function that keeps slots. Compilers before 28
+// build every closure this way, so those from one code string share their Code.
+func (m *Machine) MakeByteCode(slots []lisp.Value) lisp.Value {
+	f := lisp.WithSlots(lisp.KindFunc, slots).Func()
+	wanted := newCode(slots)
+	if old := m.madeCode[wanted.text]; old != nil && old.sameShape(wanted) {
+		f.Program = old
+	} else if code, err := m.CodeOf(f); err == nil && code.switched == nil {
+		if len(m.madeCode) >= maxMadeCode {
+			clear(m.madeCode)
+		}
+		m.madeCode[code.text] = code
+	}
+	return f.Value()
+}
+
+const maxMadeCode = 1 << 14
+
+func (c *Code) sameShape(d *Code) bool {
+	return c.constants == d.constants && c.dynamic == d.dynamic &&
+		c.required == d.required && c.fixed == d.fixed && c.rest == d.rest
+}
+
+func (m *Machine) placeTraps(f *lisp.Func, c *Code) {
+	c.epoch = m.trapEpoch
+	var traps []bool
+	if m.traps != nil {
+		for _, pc := range m.traps(f, c) {
+			if i, ok := bytecode.IndexOf(c.instructions, pc); ok {
+				if traps == nil {
+					traps = make([]bool, len(c.instructions))
+				}
+				traps[i] = true
+			}
+		}
+	}
+	if !slices.Equal(traps, c.traps) {
+		c.traps = traps
+	}
+}
+
+func (c *Code) trapped(i int32) bool { return c.traps != nil && c.traps[i] }

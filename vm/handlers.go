@@ -1,0 +1,121 @@
+package vm
+
+import "elcdbg/vm/lisp"
+
+type handler struct {
+	kind             HandlerKind
+	frames, bindings int32
+	// pusher is the index of the instruction that made the handler, or -1.
+	pusher int32
+	// hides is, in an InternalHandler, the index from which handlers take no
+	// signals; or -1 for a barrier that nothing passes.
+	hides    int32
+	tag      lisp.Value
+	function lisp.Value // of a BoundHandler
+}
+
+// exit is a throw or signal that has found its handler and is on its way there, or
+// a return that the debugger forces on a frame.
+type exit struct {
+	handler int // -1 for a forced return
+	frame   int
+	value   lisp.Value
+}
+
+func (*exit) Error() string { return "non-local exit" }
+
+// isAbort reports whether err, once raised, ends the whole run.
+func isAbort(err error) bool {
+	_, ok := err.(*exit) //nolint:errorlint // exits are never wrapped
+	return err != nil && !ok
+}
+
+var symNoCatch = lisp.Known("no-catch")
+
+func (m *Machine) pushHandler(kind HandlerKind, tag lisp.Value, pusher int32) int {
+	m.handlers = append(m.handlers, handler{
+		kind: kind, tag: tag, pusher: pusher, hides: -1,
+		frames: int32(len(m.frames)), bindings: int32(len(m.bindings)),
+	})
+	return len(m.handlers) - 1
+}
+
+func (m *Machine) dropHandlers(count int) {
+	if count < len(m.handlers) {
+		m.handlers = m.handlers[:count]
+	}
+}
+
+// guard runs body under a handler. If the handler is reached, v is what it got.
+func (m *Machine) guard(kind HandlerKind, tag lisp.Value, body func() (lisp.Value, error)) (v lisp.Value, caught bool, err error) {
+	mark, top := m.Mark(), m.top
+	index := m.pushHandler(kind, tag, -1)
+	v, err = body()
+	v, err = m.Unwind(mark, v, err)
+	m.dropHandlers(index)
+	m.top = top
+	if e, ok := err.(*exit); ok && e.handler == index { //nolint:errorlint // exits are never wrapped
+		return e.value, true, nil
+	}
+	return v, false, err
+}
+
+// Catch runs body inside a catch for tag.
+func (m *Machine) Catch(tag lisp.Value, body func() (lisp.Value, error)) (lisp.Value, error) {
+	v, _, err := m.guard(CatchHandler, tag, body)
+	return v, err
+}
+
+// ConditionCase runs body with a handler for a list of conditions, or t for all. If
+// one is signalled, caught is true and v is (SYMBOL . DATA). This is the only way
+// for a primitive to look into an error that came from Lisp.
+func (m *Machine) ConditionCase(conditions lisp.Value, body func() (lisp.Value, error)) (v lisp.Value, caught bool, err error) {
+	return m.guard(ConditionHandler, conditions, body)
+}
+
+// HandlerBind runs body with functions to be called on errors, before anything
+// unwinds; pairs holds each list of conditions and its function.
+func (m *Machine) HandlerBind(pairs []lisp.Value, body func() (lisp.Value, error)) (lisp.Value, error) {
+	first := len(m.handlers)
+	for i := len(pairs) - 2; i >= 0; i -= 2 {
+		h := &m.handlers[m.pushHandler(BoundHandler, pairs[i], -1)]
+		h.function, h.hides = pairs[i+1], int32(first)
+	}
+	v, err := body()
+	v, err = m.Unwind(m.Mark(), v, err)
+	m.dropHandlers(first)
+	return v, err
+}
+
+// Run is the way into the machine: it runs body, which no throw or error leaves. An
+// error that nothing handled comes back as a *lisp.Signal.
+func (m *Machine) Run(body func() (lisp.Value, error)) (lisp.Value, error) {
+	v, caught, err := m.guard(InternalHandler, lisp.Nil, body)
+	if caught {
+		return lisp.Nil, &lisp.Signal{Symbol: v.Car(), Data: v.Cdr()}
+	}
+	if lacking, ok := err.(raised); ok { //nolint:errorlint // raised is never wrapped
+		err = lacking.error
+	}
+	return v, err
+}
+
+// Throw is throw.
+func (m *Machine) Throw(tag, v lisp.Value) error {
+	target := -1
+	for i := len(m.handlers) - 1; i >= 0 && tag.IsTrue() && !m.handlers[i].isBarrier(); i-- {
+		if h := &m.handlers[i]; h.kind == CatchHandler && m.Eq(h.tag, tag) {
+			target = i
+			break
+		}
+	}
+	if err := m.count(Event{Kind: Thrown, Symbol: tag, Value: v, Handled: target >= 0}); err != nil {
+		return err
+	}
+	if target < 0 {
+		return lisp.NewSignal(symNoCatch, tag, v)
+	}
+	return &exit{handler: target, value: v}
+}
+
+func (h *handler) isBarrier() bool { return h.kind == InternalHandler && h.hides < 0 }

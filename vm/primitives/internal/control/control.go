@@ -1,0 +1,103 @@
+// Package control holds the primitives of calling, evaluating, leaving and looking
+// back: funcall, eval, signal, hooks, function objects and backtraces.
+package control
+
+import (
+	"slices"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// Family is the package's primitives.
+var Family = vm.Family{Name: "control", Primitives: slices.Concat(calls, hooks, functions, backtraces)}
+
+var calls = []vm.Primitive{
+	vm.Def("funcall", 1, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return m.Call(a[0], a[1:]...)
+	}),
+	// The message is for a call that takes long, which nobody waits for in batch.
+	vm.Def("funcall-with-delayed-message", 3, 3, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return m.Call(a[2])
+	}),
+	vm.Def("apply", 1, lisp.Many, apply),
+	vm.Def("eval", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return m.Eval(a[0], a[1]) }),
+	vm.Def("macroexpand", 1, 2, macroexpand),
+	vm.Def("throw", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return lisp.Nil, m.Throw(a[0], a[1])
+	}),
+	vm.Def("signal", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return lisp.Nil, &lisp.Signal{Symbol: m.Bare(a[0]), Data: a[1]}
+	}),
+	vm.Def("handler-bind-1", 1, lisp.Many, handlerBind),
+}
+
+var (
+	symMacro    = lisp.Known("macro")
+	symAutoload = lisp.Known("autoload")
+)
+
+func apply(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	last := len(a) - 1
+	if last > 0 {
+		return m.Apply(a[0], a[1:last], a[last])
+	}
+	if !a[0].IsList() {
+		return lisp.Nil, lisp.NotList(a[0])
+	}
+	return m.Apply(a[0].Car(), nil, a[0].Cdr())
+}
+
+func handlerBind(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	if len(a)%2 == 0 {
+		return lisp.Nil, lisp.Errorf("Trailing CONDITIONS without HANDLER in `handler-bind`")
+	}
+	return m.HandlerBind(a[1:], func() (lisp.Value, error) { return m.Call(a[0]) })
+}
+
+func macroexpand(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	form := a[0]
+	for form.IsCons() {
+		expander, err := findExpander(m, form.Car(), a[1])
+		if err != nil || expander.IsNil() {
+			return form, err
+		}
+		expansion, err := m.Apply(expander, nil, form.Cdr())
+		if err == nil {
+			err = m.Poll()
+		}
+		if err != nil || m.Eq(expansion, form) {
+			return form, err
+		}
+		form = expansion
+	}
+	return form, nil
+}
+
+// findExpander returns the function of the macro that head names, or nil. The
+// environment can stand in for any name along a chain of aliases.
+func findExpander(m *vm.Machine, head, environment lisp.Value) (lisp.Value, error) {
+	if _, err := m.Indirect(head); err != nil {
+		return lisp.Nil, err
+	}
+	if !environment.IsList() {
+		return lisp.Nil, lisp.NotList(environment)
+	}
+	name, def := head, head
+	for def.IsTrue() && m.AsSymbol(def) != nil {
+		if entry := m.Assq(def, environment); entry.IsTrue() {
+			return entry.Cdr(), nil
+		}
+		name, def = def, m.Function(m.Bare(def))
+	}
+	if kind := def.Nth(4); def.Car() == symAutoload && (kind == lisp.T || kind == symMacro) {
+		if err := m.Autoload(def, name, symMacro); err != nil {
+			return lisp.Nil, err
+		}
+		def, _ = m.Indirect(name)
+	}
+	if def.Car() != symMacro {
+		return lisp.Nil, nil
+	}
+	return def.Cdr(), nil
+}

@@ -1,0 +1,17 @@
+// Package primitives holds the functions that Emacs writes in C, a package for
+// each family.
+package primitives
+
+import (
+	"elcdbg/vm"
+	"elcdbg/vm/primitives/internal/control"
+	"elcdbg/vm/primitives/internal/symbols"
+)
+
+// Families returns every family, in the order in which they start.
+func Families() []vm.Family {
+	return []vm.Family{
+		symbols.Family,
+		control.Family,
+	}
+}

@@ -1,0 +1,217 @@
+package vm
+
+import (
+	"elcdbg/vm/bytecode"
+	"elcdbg/vm/lisp"
+)
+
+// run executes the top frame, a CodeFrame, until that is left. Calls from byte-code
+// to byte-code only add frames: they do not recurse in Go.
+func (m *Machine) run() (lisp.Value, error) {
+	entry := len(m.frames) - 1
+	for {
+		v, returned, err := m.step()
+		for returned || err != nil {
+			if err != nil {
+				var landed bool
+				if landed, err = m.land(m.raise(err)); landed {
+					break
+				}
+			}
+			result := m.topFrame().args - 1
+			if v, err = m.leave(v, err); len(m.frames) == entry {
+				return v, err
+			}
+			if returned = false; err == nil {
+				m.stack[result] = v
+				m.topFrame().ip++
+			}
+		}
+	}
+}
+
+// land goes on at a handler of the top frame, if that is where err is bound.
+func (m *Machine) land(err error) (bool, error) {
+	for {
+		e, ok := err.(*exit) //nolint:errorlint // exits are never wrapped
+		if !ok || e.handler < int(m.topFrame().handlers) {
+			return false, err
+		}
+		h := m.handlers[e.handler]
+		f := m.topFrame()
+		m.top = int(f.base + f.code.depths[f.ip])
+		if _, err = m.Unwind(int(h.bindings), lisp.Nil, e); err != error(e) { //nolint:errorlint // a cleanup's exit replaces it
+			continue
+		}
+		m.dropHandlers(e.handler)
+		f = m.topFrame()
+		m.stack[f.base+f.code.depths[h.pusher]-1] = e.value
+		m.jump(f, h.pusher)
+		return true, nil
+	}
+}
+
+// jump takes the jump of the instruction at an index.
+func (m *Machine) jump(f *frame, from int32) {
+	f.ip = f.code.targets[from]
+	lisp.Store(m.Heap, &f.code.taken[from], f.code.taken[from]+1)
+}
+
+// beforeInstruction gives limits, interrupts and the debugger their turn.
+func (m *Machine) beforeInstruction() error {
+	at := Position{m.clock, BeforeInstruction}
+	if err := m.checkpoint(m.clock >= m.clockLimit, at); err != nil {
+		return err
+	}
+	f := m.topFrame()
+	if trapped := f.code.trapped(f.ip); m.hook != nil && (trapped || m.clock >= m.alarm) {
+		return m.hook(&Event{Kind: Instruction, Position: at, Trapped: trapped})
+	}
+	return nil
+}
+
+// step runs one instruction of the top frame. An instruction that fails leaves its
+// operands on the stack.
+func (m *Machine) step() (v lisp.Value, returned bool, err error) {
+	f := m.topFrame()
+	m.top = int(f.base + f.code.depths[f.ip])
+	if m.clock >= m.nextClock || f.code.trapped(f.ip) || m.interrupt.Load() {
+		if err := m.beforeInstruction(); err != nil {
+			return v, false, err
+		}
+		f = m.topFrame()
+	}
+	m.clock++
+
+	// Whatever can run Lisp may move the stack and the frames, so s and f are not
+	// used after such a call.
+	in, top := f.code.instructions[f.ip], m.top
+	s, n := m.stack, int(in.Operand)
+	switch in.Op {
+	case bytecode.StackRef, bytecode.Dup: // x … → x … x
+		s[top] = s[top-1-n]
+	case bytecode.StackSet: // old … x → x …
+		s[top-1-n] = s[top-1]
+	case bytecode.Discard, bytecode.DiscardN: // the next instruction knows its depth
+	case bytecode.DiscardNPreserveTOS: // … x → x
+		s[top-1-n] = s[top-1]
+	case bytecode.Constant: // → constant
+		s[top] = *f.constants.At(in.Operand)
+
+	case bytecode.VarRef: // → value
+		if v, err = m.SymbolValue(*f.constants.At(in.Operand)); err == nil {
+			s[top] = v
+		}
+	case bytecode.VarSet: // value →
+		err = m.Set(*f.constants.At(in.Operand), s[top-1])
+	case bytecode.VarBind: // value →
+		err = m.Bind(*f.constants.At(in.Operand), s[top-1])
+	case bytecode.Unbind:
+		_, err = m.Unwind(max(len(m.bindings)-n, int(f.bindings)), v, nil)
+	case bytecode.UnbindAll:
+		_, err = m.Unwind(int(f.bindings), v, nil)
+	case bytecode.SaveCurrentBuffer, bytecode.SaveCurrentBufferOld:
+		m.SaveCurrentBuffer()
+	case bytecode.SaveExcursion:
+		m.SaveExcursion()
+	case bytecode.SaveRestriction:
+		m.SaveRestriction()
+	case bytecode.UnwindProtect: // cleanup →
+		m.protect(s[top-1])
+
+	case bytecode.PushCatch: // tag →
+		m.pushHandler(CatchHandler, s[top-1], f.ip)
+	case bytecode.PushConditionCase: // conditions →
+		m.pushHandler(ConditionHandler, s[top-1], f.ip)
+	case bytecode.PopHandler:
+		m.dropHandlers(max(len(m.handlers)-1, int(f.handlers)))
+
+	case bytecode.Goto:
+		m.jump(f, f.ip)
+		return v, false, nil
+	case bytecode.GotoIfNil, bytecode.GotoIfNilElsePop: // x → [x]
+		if s[top-1].IsNil() {
+			m.jump(f, f.ip)
+			return v, false, nil
+		}
+	case bytecode.GotoIfNotNil, bytecode.GotoIfNotNilElsePop: // x → [x]
+		if s[top-1].IsTrue() {
+			m.jump(f, f.ip)
+			return v, false, nil
+		}
+	case bytecode.Switch: // value table →
+		return v, false, m.switchOn(s[top-2], s[top-1])
+	case bytecode.Return: // value →
+		return s[top-1], true, nil
+	case bytecode.Call: // function arguments… → result
+		return v, false, m.callFromCode(top-n, n)
+
+	case bytecode.Invalid:
+		err = lisp.Errorf("Invalid byte opcode: op=%d, ptr=%d", in.Raw, in.PC)
+	default: // operands… → result
+		first := top - in.Pops()
+		if v, err = m.operate(in.Op, first, top-first); err == nil {
+			m.stack[first] = v
+		}
+	}
+	if err == nil {
+		m.topFrame().ip++
+	}
+	return v, false, err
+}
+
+func (m *Machine) protect(cleanup lisp.Value) {
+	kind := FormsBinding
+	if m.IsFunction(cleanup) {
+		kind = CleanupBinding
+	}
+	m.bindings = append(m.bindings, binding{kind: kind, value: cleanup})
+}
+
+// callFromCode leaves the caller at its call instruction until there is a result.
+func (m *Machine) callFromCode(args, count int) error {
+	if m.tooDeep() {
+		if err := m.nestingError(true); err != nil {
+			return err
+		}
+	}
+	m.pushFrame(CallFrame, args, count)
+	v, inCode, err := m.enter()
+	if inCode {
+		return nil
+	}
+	if v, err = m.leave(v, err); err == nil {
+		m.stack[args-1] = v
+		m.topFrame().ip++
+	}
+	return err
+}
+
+// switchOn checks the target again, as a table can change after it was verified.
+func (m *Machine) switchOn(key, table lisp.Value) error {
+	if table.HashTable() == nil {
+		return m.invalidSwitch("has no hash table")
+	}
+	pc, found, err := m.GetHash(table.HashTable(), key)
+	if err != nil {
+		return err
+	}
+	f := m.topFrame()
+	if !found {
+		f.ip++
+		return nil
+	}
+	target, ok := bytecode.IndexOf(f.code.instructions, pc.Int())
+	if !ok || !pc.IsFixnum() || f.code.depths[target] != f.code.depths[f.ip]-2 {
+		return m.invalidSwitch("has a target that the code does not allow")
+	}
+	f.ip = int32(target)
+	lisp.Store(m.Heap, &f.code.switched[target], f.code.switched[target]+1)
+	return nil
+}
+
+func (m *Machine) invalidSwitch(problem string) error {
+	f := m.topFrame()
+	fault := &bytecode.Fault{Kind: bytecode.BadTarget, PC: int(f.code.instructions[f.ip].PC), Message: "switch " + problem}
+	return &InvalidCodeError{Function: m.stack[f.args-1].Name(), Fault: fault}
+}
