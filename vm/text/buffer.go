@@ -18,6 +18,8 @@ type Buffer struct {
 	lisp.Handle
 	// Locals is the buffer's local variables.
 	Locals lisp.Locals
+	// Tables is the buffer's own char-tables, each nil for the standard one.
+	Tables struct{ Syntax, Case, Category lisp.Value }
 	// Quiet says that the buffer was made to run no hooks when it is killed.
 	Quiet bool
 
