@@ -55,6 +55,9 @@ func isFile(path string, entry fs.DirEntry) bool {
 // Map yields work's result for each file, in order, working ahead on every core.
 func Map[T any](files []string, work func(file string) T) iter.Seq[T] {
 	return func(yield func(T) bool) {
+		// Little outlives each file, so the collector would run all the time. It
+		// counts these pages, which are never touched, as live.
+		defer runtime.KeepAlive(make([]byte, 32<<20))
 		ahead := 2 * runtime.GOMAXPROCS(0)
 		results := make([]chan T, len(files))
 		for i := -ahead; i < len(files); i++ {

@@ -7,11 +7,13 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/listing"
 	"elcdbg/internal/safetext"
 	"elcdbg/loader"
+	"elcdbg/vm/lisp"
 )
 
 // Info says what the files at paths hold: every definition of a file that is
@@ -21,8 +23,9 @@ func Info(stdin io.Reader, stdout, stderr io.Writer, paths []string, asJSON bool
 	files := Files(paths, &problems)
 	status := problems.Report(stderr)
 	var total counts
+	var heaps sync.Pool // making one takes as long as reading a file
 	for r := range Map(files, func(path string) *report {
-		return describe(path, stdin, asJSON, slices.Contains(paths, path))
+		return describe(path, &heaps, stdin, asJSON, slices.Contains(paths, path))
 	}) {
 		if _, err := r.text.WriteTo(stdout); err != nil {
 			return err
@@ -58,14 +61,19 @@ type report struct {
 	problems cli.Problems
 }
 
-func describe(path string, stdin io.Reader, asJSON, detailed bool) *report {
+func describe(path string, heaps *sync.Pool, stdin io.Reader, asJSON, detailed bool) *report {
 	r := new(report)
 	file, err := loader.OpenFile(path, stdin)
 	if err != nil {
 		r.problems.Add(cli.BadInput, "%v", err)
 		return r
 	}
-	contents := file.Scan()
+	heap, _ := heaps.Get().(*lisp.Heap)
+	if heap == nil || heap.Version != file.Version {
+		heap = lisp.NewHeap(file.Version)
+	}
+	defer heaps.Put(heap)
+	contents := file.ScanInto(heap)
 	for _, damage := range contents.Damage {
 		r.problems.Add(cli.BadInput, "%s: %v", path, damage)
 	}

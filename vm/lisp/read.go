@@ -48,6 +48,14 @@ type Reader struct {
 	items   []Value // the elements so far of every open list and vector
 	scratch []byte
 	labels  map[int]label
+
+	// spare is memory taken in bulk for the objects of a file.
+	spare struct {
+		cells   []cell
+		slots   []Value
+		strings []String
+		bytes   []byte
+	}
 }
 
 // NewReader returns a Reader at the start of src, which it never changes.
@@ -79,7 +87,12 @@ func (r *Reader) More() bool {
 // Read returns the next object. Errors are Lisp signals: mostly end-of-file or
 // invalid-read-syntax.
 func (r *Reader) Read() (Value, error) {
-	r.depth, r.items, r.labels = 0, r.items[:0], nil
+	const fewLabels = 1024 // clearing a map takes as long as it ever was large
+	if len(r.labels) > fewLabels {
+		r.labels = nil
+	}
+	clear(r.labels)
+	r.depth, r.items = 0, r.items[:0]
 	return r.object()
 }
 
@@ -91,11 +104,6 @@ const (
 var (
 	symEndOfFile     = Known("end-of-file")
 	symInvalidSyntax = Known("invalid-read-syntax")
-
-	// prefixSymbols holds what each prefix character abbreviates.
-	prefixSymbols = map[string]Value{
-		"'": Known("quote"), "#'": Known("function"), "`": Known("`"), ",": Known(","), ",@": Known(",@"),
-	}
 )
 
 func (r *Reader) old() bool { return r.heap.Version < 29 }
@@ -106,6 +114,31 @@ func (r *Reader) either(old, current string) string {
 		return old
 	}
 	return current
+}
+
+// carve returns n new elements. Those of a file come out of larger allocations,
+// since its objects are many and mostly live as long as each other.
+func carve[T any](r *Reader, spare *[]T, n int) []T {
+	const bulk = 255
+	if n > len(*spare) {
+		if r.Source != FileSource || n > bulk/4 {
+			return make([]T, n)
+		}
+		*spare = make([]T, bulk)
+	}
+	part := (*spare)[:n:n]
+	*spare = (*spare)[n:]
+	return part
+}
+
+// listOf is ListOnto with carved conses.
+func (r *Reader) listOf(items []Value, tail Value) Value {
+	cells := carve(r, &r.spare.cells, len(items))
+	for i := len(cells) - 1; i >= 0; i-- {
+		cells[i] = cell{items[i], tail}
+		tail = tagged(&cells[i], KindCons)
+	}
+	return tail
 }
 
 func invalidSyntax(what string) error { return NewSignal(symInvalidSyntax, Str(what)) }
@@ -221,17 +254,20 @@ func (r *Reader) compound(opener byte) (Value, error) {
 		return Vector(slots...), err
 	case '#':
 		return r.sharp()
-	case ',':
-		if r.take('@') {
-			return r.prefixed(",@")
-		}
+	case '\'':
+		return r.prefixed(symQuote)
+	case '`':
+		return r.prefixed(symBackquote)
 	}
-	return r.prefixed(string(rune(opener)))
+	if r.take('@') {
+		return r.prefixed(symCommaAt)
+	}
+	return r.prefixed(symComma)
 }
 
-func (r *Reader) prefixed(prefix string) (Value, error) {
+func (r *Reader) prefixed(symbol Value) (Value, error) {
 	v, err := r.object()
-	return List(prefixSymbols[prefix], v), err
+	return r.listOf([]Value{symbol, v}, Nil), err
 }
 
 // elements pushes objects on r.items up to a closing bracket or a dot, which it
@@ -268,7 +304,7 @@ func (r *Reader) list() (Value, error) {
 	if err != nil {
 		return Nil, err
 	}
-	list := ListOnto(r.items[base:], tail)
+	list := r.listOf(r.items[base:], tail)
 	r.items = r.items[:base]
 	return list, nil
 }
@@ -305,7 +341,7 @@ func (r *Reader) slots() ([]Value, error) {
 	if closer != ']' {
 		return nil, invalidSyntax(r.either(") or . in a vector", string(rune(closer))))
 	}
-	slots := make([]Value, len(r.items)-base)
+	slots := carve(r, &r.spare.slots, len(r.items)-base)
 	copy(slots, r.items[base:])
 	r.items = r.items[:base]
 	return slots, nil

@@ -10,7 +10,7 @@ func (r *Reader) sharp() (Value, error) {
 	}
 	switch c := r.next(); c {
 	case '\'':
-		return r.prefixed("#'")
+		return r.prefixed(symFunction)
 	case '$':
 		return r.FileName, nil
 	case '#':

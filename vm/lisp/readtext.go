@@ -50,18 +50,16 @@ func (r *Reader) charLiteral() (Value, error) {
 func (r *Reader) stringLiteral() (Value, error) {
 	text, multibyte := r.scratch[:0], false
 	for {
-		src, end := r.src, r.pos
-		for end < len(src) && src[end] < 0x80 && src[end] != '"' && src[end] != '\\' {
-			end++
+		if !multibyte {
+			text = r.appendPlainBytes(text)
 		}
-		text, r.pos = append(text, src[r.pos:end]...), end
 		c := r.next()
 		switch c {
 		case endOfInput:
 			return Nil, r.endOfFile()
 		case '"':
 			r.scratch = text
-			return finishString(text, multibyte), nil
+			return r.newString(text, multibyte).Value(), nil
 		case '\\':
 			if r.take(' ') || r.take('\n') {
 				continue
@@ -71,17 +69,48 @@ func (r *Reader) stringLiteral() (Value, error) {
 				return Nil, err
 			}
 		}
-		multibyte = multibyte || c >= 0x80 && !IsRawByte(c)
-		text = AppendChar(text, c)
+		switch {
+		case multibyte:
+			text = AppendChar(text, c)
+		case c < 0x80 || IsRawByte(c):
+			text = append(text, byte(c))
+		default:
+			// The bytes so far grow as raw bytes, so they go after themselves first.
+			wide := AppendChar(AppendRawBytes(text, text), c)
+			text, multibyte = append(wide[:0], wide[len(text):]...), true
+		}
 	}
 }
 
-// finishString copies multibyte text into a new string, overwriting it meanwhile.
-func finishString(text []byte, multibyte bool) Value {
-	if !multibyte && !IsASCII(text) {
-		text = AppendEncoded(text[:0], text)
+// appendPlainBytes consumes ASCII and escapes such as \300, which are nearly all
+// that a code string holds.
+func (r *Reader) appendPlainBytes(text []byte) []byte {
+	rest := r.src[r.pos:]
+	for len(rest) > 0 && rest[0] < 0x80 && rest[0] != '"' {
+		if rest[0] != '\\' {
+			text, rest = append(text, rest[0]), rest[1:]
+			continue
+		}
+		if len(rest) < 4 || rest[1]-'0' > 3 || (rest[2]-'0')|(rest[3]-'0') > 7 {
+			break
+		}
+		text, rest = append(text, rest[1]<<6|rest[2]&7<<3|rest[3]&7), rest[4:]
 	}
-	return NewString(slices.Clip(bytes.Clone(text)), multibyte).Value()
+	r.pos = len(r.src) - len(rest)
+	return text
+}
+
+// newString returns a string with a copy of text.
+func (r *Reader) newString(text []byte, multibyte bool) *String {
+	if len(text) == 0 {
+		return &emptyUnibyte
+	}
+	s := &carve(r, &r.spare.strings, 1)[0]
+	s.data, s.chars, s.multibyte = carve(r, &r.spare.bytes, len(text)), int32(len(text)), multibyte
+	if copy(s.data, text); multibyte {
+		s.chars = int32(CountChars(text))
+	}
+	return s
 }
 
 // stringEscape reads an escape in a string, which has no room for modifier bits.

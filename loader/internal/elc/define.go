@@ -3,6 +3,7 @@ package elc
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"elcdbg/disasm"
 	"elcdbg/vm/bytecode"
@@ -62,6 +63,9 @@ func nameOf(v lisp.Value) string {
 	if v.IsNil() {
 		return ""
 	}
+	if name := v.Name(); utf8.ValidString(name) {
+		return name
+	}
 	return string(lisp.AppendEncoded(nil, []byte(v.Name())))
 }
 
@@ -97,6 +101,9 @@ func functionIn(form lisp.Value) (function lisp.Value, kind Kind) {
 
 // noteDefinition notes the function or feature that a call defines or requires.
 func (w *walker) noteDefinition(call lisp.Value) {
+	if !call.Car().IsSymbol() {
+		return
+	}
 	var function lisp.Value
 	c := claim{symbol: quoted(call.Nth(1))}
 	switch call.Car() {
@@ -166,8 +173,10 @@ func specializerName(specializer lisp.Value) string {
 
 // word spells an atom without the blanks and colons that breakpoints split at.
 func word(v lisp.Value) string {
-	text := string(lisp.AppendEncoded(nil, []byte(v.Name())))
+	text := nameOf(v)
 	switch {
+	case v.IsNil():
+		return "nil"
 	case v.IsFixnum():
 		return strconv.Itoa(v.Int())
 	case v.IsString():
@@ -217,9 +226,10 @@ func (w *walker) noteCalls(code disasm.Code) {
 
 // noteOwner gives the code among the arguments of a call to the call's subject.
 func (w *walker) noteOwner(call lisp.Value, args []lisp.Value) {
+	owner := subjectOf(call)
 	for _, arg := range args {
-		if v, _ := functionIn(arg); v.IsCons() || v.Is(lisp.KindFunc) {
-			w.claim(v, claim{owner: subjectOf(call)})
+		if v, _ := functionIn(arg); owner != "" && (v.IsCons() || v.Is(lisp.KindFunc)) {
+			w.claim(v, claim{owner: owner})
 		}
 	}
 }

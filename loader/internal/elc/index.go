@@ -61,6 +61,7 @@ type Index struct {
 	Requires, Provides []string
 
 	text    []byte
+	parts   int // conses and slots walked so far
 	byName  map[string]*Function
 	byCode  map[*lisp.String]*Function
 	serials map[string]int // the last number given after each prefix

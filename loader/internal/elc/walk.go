@@ -13,7 +13,6 @@ type walker struct {
 	offset int
 	claims map[lisp.Value]claim
 	seen   map[lisp.Value]bool
-	conses int
 	depth  int
 }
 
@@ -28,8 +27,8 @@ type place struct {
 
 const (
 	topLevelName = "top-level"
-	// Most forms are small trees, so shared conses are looked for only in large ones.
-	smallForm = 4096
+	// deepForm is a depth that suggests a cycle.
+	deepForm = 256
 	// longestOwner keeps a huge name from being copied into each of its lambdas'.
 	longestOwner = 200
 )
@@ -57,6 +56,16 @@ func (w *walker) first(v lisp.Value) bool {
 	return true
 }
 
+// again reports whether the walk may skip a cons or vector as one that it has
+// met. Noting each is slow, so that starts only when there is sign of a cycle or
+// of much sharing: a tree has fewer parts than its text has bytes.
+func (w *walker) again(v lisp.Value) bool {
+	if w.parts++; w.depth > deepForm {
+		w.parts = max(w.parts, len(w.text))
+	}
+	return w.parts >= len(w.text) && !w.first(v)
+}
+
 func (w *walker) walk(v lisp.Value, at place) {
 	kind := v.Kind()
 	if kind < lisp.KindCons || kind == lisp.KindString || w.depth > 2*lisp.MaxReadDepth {
@@ -69,12 +78,16 @@ func (w *walker) walk(v lisp.Value, at place) {
 	switch {
 	case kind == lisp.KindCons:
 		w.list(v, at)
-	case !w.first(v):
 	case kind == lisp.KindFunc:
-		w.function(v, at)
+		if w.first(v) {
+			w.function(v, at)
+		}
+	case w.again(v):
 	case kind == lisp.KindVector || kind == lisp.KindRecord:
+		w.parts += len(v.Slots())
 		w.all(v.Slots(), at)
 	case kind == lisp.KindHashTable:
+		w.parts += v.HashTable().Count()
 		for key, value := range v.HashTable().All {
 			w.walk(key, at)
 			w.walk(value, at)
@@ -85,7 +98,9 @@ func (w *walker) walk(v lisp.Value, at place) {
 
 func (w *walker) all(values []lisp.Value, at place) {
 	for _, v := range values {
-		w.walk(v, at)
+		if v.Kind() >= lisp.KindCons {
+			w.walk(v, at)
+		}
 	}
 }
 
@@ -101,7 +116,7 @@ func (w *walker) list(list lisp.Value, at place) {
 		if list.Car() == symByteCode {
 			code, isCode = disasm.CodeOf(list)
 		}
-		if w.conses++; (isCode || w.conses > smallForm) && !w.first(list) {
+		if isCode && !w.first(list) || !isCode && w.again(list) {
 			return
 		}
 		if isCode {
