@@ -5,7 +5,12 @@ package primitives
 import (
 	"elcdbg/vm"
 	"elcdbg/vm/primitives/internal/control"
+	"elcdbg/vm/primitives/internal/lists"
+	"elcdbg/vm/primitives/internal/numbers"
+	"elcdbg/vm/primitives/internal/printing"
+	"elcdbg/vm/primitives/internal/strings"
 	"elcdbg/vm/primitives/internal/symbols"
+	"elcdbg/vm/primitives/internal/tables"
 )
 
 // Families returns every family, in the order in which they start.
@@ -13,5 +18,10 @@ func Families() []vm.Family {
 	return []vm.Family{
 		symbols.Family,
 		control.Family,
+		numbers.Family,
+		lists.Family,
+		strings.Family,
+		tables.Family,
+		printing.Family,
 	}
 }

@@ -1,0 +1,93 @@
+package numbers
+
+import (
+	"bytes"
+	"math/big"
+	"regexp"
+	"strconv"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+var symFloatOutputFormat = lisp.Known("float-output-format")
+
+// FloatFormat returns the value of float-output-format, or "".
+func FloatFormat(m *vm.Machine) string {
+	if format := m.Value(symFloatOutputFormat).Str(); format != nil {
+		return format.String()
+	}
+	return ""
+}
+
+// Append appends a number as Emacs prints it.
+func Append(m *vm.Machine, text []byte, v lisp.Value) []byte {
+	switch {
+	case v.IsFixnum():
+		return strconv.AppendInt(text, v.Int64(), 10)
+	case v.IsFloat():
+		return lisp.AppendFloat(text, v.Float(), FloatFormat(m))
+	}
+	return v.Bignum().Append(text, 10)
+}
+
+func numberToString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	v, err := number(a[0])
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return lisp.NewString(Append(m, nil, v), false).Value(), nil
+}
+
+var decimalPrefix = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d+|\+INF|\+NaN))?`)
+
+func stringToNumber(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	s, err := lisp.CheckString(a[0])
+	if err != nil {
+		return lisp.Nil, err
+	}
+	base := 10
+	if a[1].IsTrue() {
+		if base, err = lisp.CheckFixnum(a[1]); err != nil {
+			return lisp.Nil, err
+		}
+		if base < 2 || base > 16 {
+			return lisp.Nil, lisp.OutOfRange(a[1])
+		}
+	}
+	text := bytes.TrimLeft(s.Bytes(), " \t")
+	end := integerEnd(text, base)
+	if base == 10 && end < len(text) && (text[end] == '.' || text[end]|0x20 == 'e') {
+		if found := decimalPrefix.Find(text); found != nil {
+			return lisp.NewReader(m.Heap, found).Read()
+		}
+	}
+	return parseInteger(m, text[:end], base)
+}
+
+// integerEnd returns the length of the sign and digits that text starts with.
+func integerEnd(text []byte, base int) int {
+	for i, b := range text {
+		digit := int(b - '0')
+		if b > '9' {
+			digit = 10 + int(b|0x20-'a')
+		}
+		if digit >= base && (i > 0 || b != '+' && b != '-') {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func parseInteger(m *vm.Machine, text []byte, base int) (lisp.Value, error) {
+	const alwaysSmall = 15 // digits, in base 16
+	if len(text) <= alwaysSmall {
+		n, _ := strconv.ParseInt(string(text), base, 64) // no digits make 0
+		return lisp.Int(n), nil
+	}
+	if base == 10 {
+		return lisp.NewReader(m.Heap, text).Read()
+	}
+	n, _ := new(big.Int).SetString(string(text), base) // the caller checked the digits
+	return lisp.BigInteger(n), nil
+}
