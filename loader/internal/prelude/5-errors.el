@@ -1,4 +1,4 @@
-;;; 5-variables.el --- The errors and variables that primitives use  -*- lexical-binding: t -*-
+;;; 5-errors.el --- The errors that primitives signal  -*- lexical-binding: t -*-
 
 (put 'error 'error-conditions '(error))
 (put 'error 'error-message "error")

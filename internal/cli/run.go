@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/safetext"
+	"elcdbg/loader"
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// leastLoadSteps keeps a small --max-steps, which is meant for the expressions,
+// from stopping the libraries that FILE requires.
+const leastLoadSteps = 50_000_000
+
+// Steps returns the limit for each expression, in the form that SetLimit takes.
+func (f *Flags) Steps() int64 { return int64(min(f.MaxSteps, 1<<62)) }
+
+// LoadSteps returns the limit for loading, in the form that SetLimit takes.
+func (f *Flags) LoadSteps() int64 {
+	if f.MaxSteps == 0 {
+		return 0
+	}
+	return max(f.Steps(), leastLoadSteps)
+}
+
+// StatusOf returns the exit status for what Machine.Run returned.
+func StatusOf(err error) Status {
+	if exit, ok := errors.AsType[*vm.ExitError](err); err == nil || ok && exit.Status == 0 {
+		return OK
+	}
+	if _, ok := errors.AsType[*vm.UnsupportedError](err); ok {
+		return Unsupported
+	}
+	return Failed
+}
+
+// Describe returns an error of Machine.Run as text: a Lisp error as it prints.
+func Describe(m *vm.Machine, err error) string {
+	if signal, ok := errors.AsType[*lisp.Signal](err); ok {
+		return m.Prin1(signal.Condition())
+	}
+	return err.Error()
+}
+
+// Run is the work of "elcdbg run": it evaluates expressions and prints their values.
+type Run struct {
+	Flags       *Flags
+	Expressions []string
+	JSON        bool
+
+	console *Console
+	m       *vm.Machine
+	// callers names the functions that were running at the last failure.
+	callers []string
+}
+
+// Do loads the FILE among args, if any, and evaluates the expressions.
+func (r *Run) Do(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 && len(r.Expressions)+len(r.Flags.Libraries) == 0 {
+		return errors.New("nothing to run; give a FILE or -e EXPR")
+	}
+	setup, err := r.Flags.Open(cmd, args)
+	if err != nil {
+		return err
+	}
+	r.console = NewConsole(cmd)
+	if r.m, err = setup.Machine(r.console, nil); err != nil {
+		return err
+	}
+	// A mistyped expression is refused before anything has run. It is read
+	// again in its turn, when what came before has interned its symbols.
+	for _, text := range r.Expressions {
+		if _, err := loader.ReadExpression(lisp.NewHeap(r.m.Version), text); err != nil {
+			return err
+		}
+	}
+	defer InterruptOnSignal(r.m)()
+	r.m.SetHook(r.noteFailure)
+	status := r.all(setup)
+	if err := r.console.Flush(); err != nil {
+		return err
+	}
+	return status.Err()
+}
+
+// InterruptOnSignal has Ctrl-C interrupt m, until stop is called. A second Ctrl-C
+// ends the process.
+func InterruptOnSignal(m *vm.Machine) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt)
+	go func() {
+		if _, ok := <-signals; ok {
+			signal.Stop(signals)
+			m.Interrupt()
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
+
+func (r *Run) all(setup *loader.Setup) (status Status) {
+	if r.JSON {
+		r.console.captured = new(bytes.Buffer)
+	}
+	r.m.SetLimit(r.Flags.LoadSteps())
+	if err := setup.Prepare(r.m); err != nil {
+		r.complain("while loading: ", err)
+		if r.JSON {
+			for range r.Expressions {
+				r.printJSON(lisp.Nil, err)
+			}
+		}
+		return StatusOf(err)
+	}
+	for _, text := range r.Expressions {
+		v, err := r.evaluate(text)
+		switch status = max(status, StatusOf(err)); {
+		case r.JSON:
+			r.printJSON(v, err)
+		case err != nil:
+			r.complain("", err)
+		default:
+			r.console.Write(vm.Stdout, []byte(r.m.Prin1(v)+"\n"))
+		}
+		if err != nil && (!r.JSON || isExit(err) || errors.Is(err, vm.ErrInterrupted)) {
+			break
+		}
+	}
+	return status
+}
+
+func isExit(err error) bool {
+	_, ok := errors.AsType[*vm.ExitError](err)
+	return ok
+}
+
+func (r *Run) evaluate(text string) (lisp.Value, error) {
+	r.m.SetLimit(r.Flags.Steps())
+	return r.m.Run(func() (lisp.Value, error) {
+		form, err := loader.ReadExpression(r.m.Heap, text)
+		if err != nil {
+			return lisp.Nil, err
+		}
+		return r.m.Eval(form, lisp.T)
+	})
+}
+
+// noteFailure is the machine's hook. It sees a failure before the frames unwind.
+func (r *Run) noteFailure(e *vm.Event) error {
+	const most = 8
+	r.callers = nil
+	for i := r.m.Depth() - 1; i >= 0 && len(r.callers) < most; i-- {
+		if frame := r.m.Frame(i); frame.Kind != vm.FormFrame && frame.Kind != vm.CallFrame && frame.Callee.IsSymbol() {
+			r.callers = append(r.callers, frame.Callee.Name())
+		}
+	}
+	return e.Err
+}
+
+func (r *Run) complain(when string, err error) {
+	if StatusOf(err) == OK {
+		return
+	}
+	r.console.Notice(when + Describe(r.m, err))
+	if len(r.callers) > 0 {
+		r.console.Write(vm.Stderr, fmt.Appendln(nil, "  in", safetext.Line(strings.Join(r.callers, " < "))))
+	}
+}
+
+// result is a line of --json.
+type result struct {
+	Value       *string `json:"value,omitempty"`
+	Error       string  `json:"error,omitempty"`
+	Unsupported string  `json:"unsupported,omitempty"`
+	Detail      string  `json:"detail,omitempty"`
+	Exit        *int    `json:"exit,omitempty"`
+	Output      string  `json:"output"`
+}
+
+func (r *Run) printJSON(v lisp.Value, err error) {
+	line := result{Output: withOctalBytes(r.console.captured.Bytes())}
+	r.console.captured.Reset()
+	if lacking, ok := errors.AsType[*vm.UnsupportedError](err); ok {
+		line.Unsupported, line.Detail = lacking.Name, lacking.Detail
+	} else if exit, ok := errors.AsType[*vm.ExitError](err); ok {
+		line.Exit = &exit.Status
+	} else if err != nil {
+		line.Error = Describe(r.m, err)
+	} else {
+		line.Value = new(r.m.Prin1(v))
+	}
+	encoder := json.NewEncoder(r.console.out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(line) // The last Flush reports a failure.
+	_ = r.console.Flush()
+}
+
+// withOctalBytes returns output with an octal escape for each byte that JSON cannot hold.
+func withOctalBytes(output []byte) string {
+	var text []byte
+	for len(output) > 0 {
+		c, size := utf8.DecodeRune(output)
+		if c == utf8.RuneError && size == 1 {
+			text = fmt.Appendf(text, `\%o`, output[0])
+		} else {
+			text = append(text, output[:size]...)
+		}
+		output = output[size:]
+	}
+	return string(text)
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/safetext"
+	"elcdbg/loader"
+)
+
+// Open opens the FILE operand among args, if there is one, and returns the setup
+// that the flags ask for.
+func (f *Flags) Open(cmd *cobra.Command, args []string) (*loader.Setup, error) {
+	if len(args) == 0 {
+		return f.Setup(cmd, nil)
+	}
+	file, err := loader.OpenFile(args[0], cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	return f.Setup(cmd, file)
+}
+
+// Setup returns the setup that the flags ask for. The file may be nil.
+func (f *Flags) Setup(cmd *cobra.Command, file *loader.File) (*loader.Setup, error) {
+	return loader.NewSetup(cmd.Context(), loader.Options{
+		Emacs:      f.Emacs,
+		File:       file,
+		LoadPath:   f.LoadPath,
+		Elpa:       f.Elpa,
+		Libraries:  f.Libraries,
+		Buffer:     f.Buffer,
+		Answers:    f.Answers,
+		AllowWrite: f.AllowWrite,
+		Notify:     func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "elcdbg:", safetext.Line(line)) },
+	})
+}

@@ -1,0 +1,91 @@
+package loader
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// omittedVariables are never stored in an image, and start as nil.
+var omittedVariables = []string{
+	// These belong to one process, and some hold secrets. See process.install.
+	"process-environment", "initial-environment", "exec-path", "command-line-args",
+	"default-directory", "command-line-default-directory", "abbreviated-home-dir",
+	"before-init-time", "after-init-time",
+	// Native compilation is off, or advice on a primitive would start it.
+	"native-comp-deferred-compilation", "native-comp-jit-compilation",
+	"comp-enable-subr-trampolines", "native-comp-enable-subr-trampolines",
+}
+
+// process is what Emacs learns of its surroundings when it starts.
+type process struct {
+	dir, host string
+	env       []string
+	started   time.Time
+}
+
+func currentProcess(options Options) (p process, err error) {
+	p.started = time.Now()
+	p.host, _ = os.Hostname()
+	// Lisp takes the first entry of a name.
+	p.env = slices.Concat(options.Env, os.Environ())
+	p.dir, err = filepath.Abs(options.Dir)
+	return p, err
+}
+
+func (p process) getenv(name string) string {
+	for _, entry := range p.env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// asFolder returns the name of a folder as Lisp keeps it, with a final slash.
+func asFolder(name string) lisp.Value {
+	return lisp.Str(strings.TrimSuffix(filepath.ToSlash(name), "/") + "/")
+}
+
+func stringList(items []string) lisp.Value {
+	var list lisp.ListBuilder
+	for _, item := range items {
+		list.Add(lisp.Str(item))
+	}
+	return list.List()
+}
+
+// install sets the variables that describe the process, whose program is named so.
+func (p process) install(m *vm.Machine, program string) {
+	execPath := filepath.SplitList(p.getenv("PATH"))
+	if own := m.Value(m.Intern("exec-directory")).Str(); own != nil {
+		execPath = append(execPath, strings.TrimSuffix(own.String(), "/"))
+	}
+	seconds := p.started.Unix()
+	started := lisp.List(lisp.Int(seconds>>16), lisp.Int(seconds&0xFFFF), lisp.Int(p.started.Nanosecond()/1000), lisp.Int(0))
+	for _, variable := range []struct {
+		name  string
+		value lisp.Value
+	}{
+		{"process-environment", stringList(p.env)},
+		{"initial-environment", stringList(p.env)},
+		{"exec-path", stringList(execPath)},
+		{"command-line-args", lisp.List(lisp.Str(program))},
+		{"command-line-default-directory", asFolder(p.dir)},
+		{"temporary-file-directory", asFolder(cmp.Or(p.getenv("TMPDIR"), p.getenv("TMP"), p.getenv("TEMP"), os.TempDir()))},
+		{"shell-file-name", lisp.Str(cmp.Or(p.getenv("SHELL"), "/bin/sh"))},
+		{"system-name", lisp.Str(p.host)},
+		{"before-init-time", started},
+		{"after-init-time", started},
+	} {
+		s := m.Symbol(m.Intern(variable.name))
+		m.SetFlags(s, lisp.Special, true)
+		m.SetCell(s, lisp.ValueCell, variable.value)
+	}
+}

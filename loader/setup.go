@@ -1,0 +1,148 @@
+// Package loader reads compiled files, and assembles the machines that run them
+// from the primitives and the library of the user's Emacs.
+package loader
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"elcdbg/internal/emacs"
+	"elcdbg/loader/internal/image"
+	"elcdbg/loader/internal/loading"
+	"elcdbg/vm"
+	"elcdbg/vm/primitives"
+)
+
+// Options says what a machine is to be like. The zero value serves.
+type Options struct {
+	// Emacs is the path of an Emacs, or "none". By default it is $EMACS, else the
+	// one on the PATH, else none.
+	Emacs string
+	// Version is the major version to imitate when there is no Emacs. By default
+	// it is the latest that is tested.
+	Version int
+	// File, if set, is the file to debug.
+	File *File
+
+	// LoadPath is the folders that come first on the load path.
+	LoadPath []string
+	// Elpa is a folder of packages. By default it is the elpa folder that File
+	// lies in, if any.
+	Elpa string
+	// Libraries are loaded before File.
+	Libraries []string
+	// Buffer is FILE or FILE:LINE, for the current buffer to hold.
+	Buffer string
+	// Answers go to the first minibuffer prompts, one each.
+	Answers []string
+	// AllowWrite is the folders in which files may really be changed.
+	AllowWrite []string
+
+	// Dir is the default-directory, if not the working folder.
+	Dir string
+	// Env lists NAME=VALUE entries that are added to the environment.
+	Env []string
+	// Notify, if set, is given lines for the user, such as that the library of
+	// Emacs is being read for the first time.
+	Notify func(line string)
+}
+
+// Setup makes machines, each of which starts just as the others did.
+type Setup struct {
+	options Options
+	emacs   *emacs.Emacs // nil if there is none
+	image   *image.Image // likewise
+	process process
+
+	file     string // the absolute name of options.File
+	folders  searchFolders
+	writable []string
+	visit    visit
+}
+
+// primitiveTable returns the table of all the primitives.
+var primitiveTable = sync.OnceValue(func() *vm.Table {
+	return vm.NewTable(append(primitives.Families(), loading.Family)...)
+})
+
+// NewSetup checks the options, and gets the image of the chosen Emacs. The first
+// time, that runs Emacs for a few seconds.
+func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
+	s = &Setup{options: options}
+	if s.process, err = currentProcess(options); err != nil {
+		return nil, err
+	}
+	if options.File != nil {
+		s.file = s.absolute(options.File.Name)
+	}
+	if s.folders, err = s.findFolders(); err != nil {
+		return nil, err
+	}
+	if s.writable, err = s.existingFolders("--allow-write", options.AllowWrite); err != nil {
+		return nil, err
+	}
+	if s.visit, err = s.parseVisit(options.Buffer); err != nil {
+		return nil, err
+	}
+	if s.emacs, err = emacs.Find(options.Emacs); err != nil || s.emacs == nil {
+		return s, err
+	}
+	s.image, err = s.recipe().Get(ctx, func(line string) {
+		if options.Notify != nil {
+			options.Notify(line)
+		}
+	})
+	return s, err
+}
+
+func (s *Setup) recipe() image.Recipe {
+	facts := map[string]string{}
+	for _, family := range primitiveTable().Families() {
+		maps.Copy(facts, family.Facts)
+	}
+	return image.Recipe{Emacs: s.emacs, Facts: facts, Omit: omittedVariables, Env: s.options.Env}
+}
+
+// Emacs returns the path of the Emacs whose library is used, or "" for none.
+func (s *Setup) Emacs() string {
+	if s.emacs == nil {
+		return ""
+	}
+	return s.emacs.Path
+}
+
+// Release returns the version of that Emacs, such as "30.2", or "" for none.
+func (s *Setup) Release() string {
+	if s.image == nil {
+		return ""
+	}
+	return s.image.Release()
+}
+
+// File returns the file to debug, or nil.
+func (s *Setup) File() *File { return s.options.File }
+
+// absolute returns a name as Lisp wants it: absolute, and with slashes.
+func (s *Setup) absolute(name string) string {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(s.process.dir, name)
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+// existingFolders returns the absolute names of the folders given with a flag.
+func (s *Setup) existingFolders(flag string, names []string) ([]string, error) {
+	var folders []string
+	for _, name := range names {
+		folder := s.absolute(name)
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("%s: there is no folder %q", flag, name)
+		}
+		folders = append(folders, folder)
+	}
+	return folders, nil
+}
