@@ -20,7 +20,7 @@ var (
 // Machine returns a machine in the state of a fresh "emacs -Q --batch", in a few
 // milliseconds. Both host and log may be nil; see vm.Config.
 func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
-	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable, Answers: s.options.Answers}
+	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable}
 	if s.image != nil {
 		m, err = s.fromImage(config)
 	} else {
