@@ -114,7 +114,8 @@ func (x *Index) Doc(function lisp.Value) string {
 		return ""
 	}
 	doc := slots[lisp.FuncDoc]
-	if doc.Cdr().IsFixnum() {
+	// An inlined function can refer to the file that it came from.
+	if doc.Cdr().IsFixnum() && (x.fileName.IsNil() || doc.Car() == x.fileName) {
 		text, _ := lisp.LazyText(x.text, doc.Cdr().Int())
 		return string(text)
 	}
