@@ -1,6 +1,10 @@
 package image
 
-import "elcdbg/vm/lisp"
+import (
+	"strings"
+
+	"elcdbg/vm/lisp"
+)
 
 // Image is all that a fresh Emacs holds. It never changes, so one serves any
 // number of heaps.
@@ -28,15 +32,17 @@ func (img *Image) Version() int { return img.roots[rootMajor].number() }
 // Release returns its full version, such as "30.2".
 func (img *Image) Release() string { return string(img.record(img.roots[rootRelease]).text) }
 
-// Primitives returns the names of the functions that it has in C.
-func (img *Image) Primitives() []string {
-	var names []string
+// Primitives returns the names of the functions that it has in C, each with the
+// name of its source file, if known, less the suffix.
+func (img *Image) Primitives() map[string]string {
+	sources := map[string]string{}
 	for i := len(img.symbols); i < img.len(); i++ {
 		if kind(img.packed(i)[0]) == kindSubr {
-			names = append(names, string(img.record(ref(2*i)).text))
+			r := img.record(ref(2 * i))
+			sources[string(r.text)] = strings.TrimSuffix(string(img.record(r.refs[3]).text), ".o")
 		}
 	}
-	return names
+	return sources
 }
 
 func (img *Image) len() int { return len(img.index)/wordSize - 1 }

@@ -22,7 +22,7 @@ const (
 	kindVector      kind = 'v' // {slot}
 	kindRecord      kind = 'r' // {slot}
 	kindFunc        kind = 'f' // {slot}
-	kindSubr        kind = 'P' // min max interactive; name
+	kindSubr        kind = 'P' // min max interactive object-file; name
 	kindHashTable   kind = 'h' // test weakness size {key value}
 	kindCharTable   kind = 'C' // subtype parent default count {extra} {from to value}
 	kindObarray     kind = 'o' // length-of-vector {symbol}
@@ -35,7 +35,7 @@ const (
 // fixedRefs is how many references a record of each kind has at least.
 var fixedRefs = map[kind]int{
 	kindSymbol: 3, kindLateSymbol: 0, kindUninterned: 2, kindCons: 2, kindUnibyte: 0,
-	kindMultibyte: 0, kindVector: 0, kindRecord: 1, kindFunc: 3, kindSubr: 3,
+	kindMultibyte: 0, kindVector: 0, kindRecord: 1, kindFunc: 3, kindSubr: 4,
 	kindHashTable: 3, kindCharTable: 4, kindObarray: 1, kindMainObarray: 1,
 	kindPrinted: 0, kindOpaque: 1, kindRoots: rootCount,
 }

@@ -26,6 +26,9 @@
 (defvar image-byte-code (make-hash-table :test 'equal)
   "The byte-code of each preloaded function, by name.")
 
+(defvar image-sources (make-hash-table :test 'equal)
+  "The object file of each C function or variable, by its name after F or V.")
+
 (defvar image-output (generate-new-buffer " image"))
 
 (defun image-ref (object)
@@ -39,7 +42,18 @@
   "Write a line of KIND that holds the sequence OBJECTS and the string TEXT."
   (insert (format "%c %S %S\n" kind (vconcat (mapcar #'image-ref objects)) (vconcat text))))
 
-;;;; Native functions
+;;;; Built-in and native functions
+
+(defun image-read-sources ()
+  "Fill `image-sources' from the headings of Emacs's DOC file."
+  (let ((doc (expand-file-name internal-doc-file-name doc-directory))
+        (source nil))
+    (with-temp-buffer
+      (when (file-readable-p doc)
+        (insert-file-contents-literally doc))
+      (while (re-search-forward "\^_\\(S\\(.*\\)\\|[FV].*\\)" nil t)
+        (cond ((match-string 2) (setq source (match-string 2)))
+              ((member source build-files) (puthash (match-string 1) source image-sources)))))))
 
 (defun image-native-p (object)
   (and (subrp object) (fboundp 'subr-native-comp-unit)
@@ -137,7 +151,8 @@
         (arity (subr-arity subr)))
     (if code
         (image-line ?f code)
-      (image-line ?P (list (car arity) (cdr arity) (nth 1 (interactive-form subr)))
+      (image-line ?P (list (car arity) (cdr arity) (nth 1 (interactive-form subr))
+                           (gethash (concat "F" (subr-name subr)) image-sources ""))
                   (subr-name subr)))))
 
 (defun image-object (object)
@@ -178,19 +193,6 @@
       (eval `(let ((,symbol ',value)) nil))
     (error failure)))
 
-(defun image-built-in-variables ()
-  "Return a table from the name of each C variable to its object file."
-  (let ((table (make-hash-table :test 'equal))
-        (doc (expand-file-name internal-doc-file-name doc-directory))
-        (source ""))
-    (with-temp-buffer
-      (when (file-readable-p doc)
-        (insert-file-contents-literally doc))
-      (while (re-search-forward "\^_\\([SV]\\)\\(.*\\)" nil t)
-        (cond ((equal (match-string 1) "S") (setq source (match-string 2)))
-              ((string-suffix-p ".o" source) (puthash (match-string 2) source table)))))
-    table))
-
 (defun image-flags (symbol value source)
   "Describe the variable SYMBOL as a bit set; see flagBits in record.go.
 VALUE is a list of its value, or nil.  SOURCE is the object file that
@@ -215,20 +217,19 @@ defines it, if any.  The current buffer must be fresh."
   "Write the snapshot SYMBOLS, with nil as the value of those in OMITTED."
   (dolist (cells symbols)
     (puthash (aref cells 0) (* 2 (hash-table-count image-numbers)) image-numbers))
-  (let ((sources (image-built-in-variables)))
-    (with-current-buffer image-output
-      (dolist (cells symbols)
-        (let* ((symbol (aref cells 0))
-               (name (symbol-name symbol))
-               (base (indirect-variable symbol))
-               (value (aref cells 1)))
-          (image-line ?S
-                      `(,(image-flags symbol value (gethash name sources))
-                        ,(aref cells 2) ,(aref cells 3)
-                        . ,(cond ((not (eq base symbol)) (list base))
-                                 ((and value (memq symbol omitted)) '(nil))
-                                 (t value)))
-                      name))))))
+  (with-current-buffer image-output
+    (dolist (cells symbols)
+      (let* ((symbol (aref cells 0))
+             (name (symbol-name symbol))
+             (base (indirect-variable symbol))
+             (value (aref cells 1)))
+        (image-line ?S
+                    `(,(image-flags symbol value (gethash (concat "V" name) image-sources))
+                      ,(aref cells 2) ,(aref cells 3)
+                      . ,(cond ((not (eq base symbol)) (list base))
+                               ((and value (memq symbol omitted)) '(nil))
+                               (t value)))
+                    name)))))
 
 ;;;; The whole
 
@@ -270,6 +271,7 @@ defines it, if any.  The current buffer must be fresh."
       (dolist (entry (reverse load-history))
         (when (and (string-suffix-p ".elc" (car entry)) (file-readable-p (car entry)))
           (image-read-byte-code (car entry)))))
+    (image-read-sources)
     (image-symbols symbols omitted)
     (image-ref buffers)
     ;; Asking for a fact may change things, so all else is written before.
