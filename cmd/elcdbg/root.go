@@ -25,7 +25,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newDisasm(), newInfo(), newRun(flags))
+	root.AddCommand(newDisasm(), newInfo(), newRun(flags), newPrimitives(flags))
 	return root
 }
 
