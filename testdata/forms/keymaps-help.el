@@ -1,0 +1,18 @@
+;;; Keymaps as Emacs's library uses them  -*- lexical-binding: t -*-
+
+(list (key-binding (kbd "C-x C-f")) (lookup-key global-map "\M-x") (eq (current-global-map) global-map) (eq (current-local-map) lisp-interaction-mode-map))
+(mapcar (lambda (c) (where-is-internal c)) '(find-file forward-char undo save-buffer self-insert-command other-window eval-defun))
+(mapcar (lambda (c) (where-is-internal c nil t)) '(find-file forward-char undo help-command kill-region mouse-set-point about-emacs))
+(length (accessible-keymaps global-map))
+(substitute-command-keys "\\[find-file], \\[no-such-command], \\<minibuffer-local-map>\\[exit-minibuffer]")
+(substitute-command-keys "\\{emacs-lisp-mode-map}")
+(defvar kh-map (let ((map (make-keymap))) (suppress-keymap map) (define-key map "a" 'ignore) (define-key map "b" 'ignore) (define-key map "\C-ca" "macro") (define-key map [(?x . ?z)] 'undo) map))
+(substitute-command-keys "\\{kh-map}")
+(with-temp-buffer (describe-vector [a a nil b]) (buffer-string))
+(with-temp-buffer (let ((table (make-char-table nil))) (set-char-table-range table '(?a . ?f) 1) (aset table ?z 2) (describe-vector table #'prin1)) (buffer-string))
+(with-temp-buffer (describe-buffer-bindings (get-buffer "*scratch*") "\C-c") (buffer-substring-no-properties 1 (point-max)))
+(with-temp-buffer (describe-buffer-bindings (get-buffer "*scratch*")) (list (buffer-size) (md5 (current-buffer) nil nil 'utf-8)))
+(let ((map (make-sparse-keymap))) (easy-menu-define nil map "" '("Top" ["One" ignore t] ("Sub" ["Two" undo]))) map)
+(let ((map (make-sparse-keymap))) (define-key map "a" 'x) (define-key-after map "b" 'y) (substitute-key-definition 'x 'z map) (keymap-canonicalize map))
+(list (event-modifiers 'C-down-mouse-1) (event-basic-type 'M-S-f3) (event-modifiers ?\C-A) (kbd "C-M-<return>"))
+(let (keys) (map-keymap (lambda (k _) (push k keys)) '(keymap (?b . 1) (f1 . 2) (?a . 3)) t) keys)
