@@ -5,6 +5,7 @@ package primitives
 import (
 	"elcdbg/vm"
 	"elcdbg/vm/primitives/internal/control"
+	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/lists"
 	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/primitives/internal/printing"
@@ -23,5 +24,6 @@ func Families() []vm.Family {
 		strings.Family,
 		tables.Family,
 		printing.Family,
+		keymaps.Family,
 	}
 }
