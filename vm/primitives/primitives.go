@@ -4,6 +4,7 @@ package primitives
 
 import (
 	"elcdbg/vm"
+	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
 	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/lists"
@@ -25,5 +26,6 @@ func Families() []vm.Family {
 		tables.Family,
 		printing.Family,
 		keymaps.Family,
+		commands.Family,
 	}
 }
