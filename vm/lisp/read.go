@@ -47,7 +47,7 @@ type Reader struct {
 	depth   int
 	items   []Value // the elements so far of every open list and vector
 	scratch []byte
-	labels  map[int]label
+	labels  labelTable
 
 	// spare is memory taken in bulk for the objects of a file.
 	spare struct {
@@ -87,11 +87,7 @@ func (r *Reader) More() bool {
 // Read returns the next object. Errors are Lisp signals: mostly end-of-file or
 // invalid-read-syntax.
 func (r *Reader) Read() (Value, error) {
-	const fewLabels = 1024 // clearing a map takes as long as it ever was large
-	if len(r.labels) > fewLabels {
-		r.labels = nil
-	}
-	clear(r.labels)
+	r.labels = labelTable{dense: r.labels.dense[:0]}
 	r.depth, r.items = 0, r.items[:0]
 	return r.object()
 }

@@ -1,7 +1,5 @@
 package lisp
 
-import "bytes"
-
 // sharp reads what follows a number sign.
 func (r *Reader) sharp() (Value, error) {
 	start := r.pos - 1
@@ -91,83 +89,9 @@ func (r *Reader) numbered(start, n int) (Value, error) {
 	case c == '=':
 		return r.labelled(n)
 	case c == '#':
-		if l, ok := r.labels[n]; ok {
+		if l, ok := r.labels.get(n); ok {
 			return r.resolve(n, l), nil
 		}
 	}
 	return Nil, r.badSharp(start)
-}
-
-// label is what #N= has named. While that object is still being read, start is
-// its offset, and value is the stand-in that was given for it, if any.
-type label struct {
-	value Value
-	start int
-}
-
-func (r *Reader) labelled(n int) (Value, error) {
-	if r.labels == nil {
-		r.labels = map[int]label{}
-	}
-	b, err := r.token()
-	if err != nil {
-		return Nil, err
-	}
-	start := r.pos
-	r.labels[n] = label{start: start}
-	v, err := r.objectAt(b)
-	if err != nil {
-		return Nil, err
-	}
-	if l := r.labels[n]; l.start == start && l.value.IsTrue() {
-		if v == l.value && !r.old() {
-			return Nil, invalidSyntax("nonsensical self-reference")
-		}
-		v = become(l.value, v)
-	}
-	r.labels[n] = label{value: v}
-	return v, nil
-}
-
-// resolve returns the object of a label. One that is not finished gets an empty
-// stand-in of its kind, which later takes its contents: so a cycle costs no search.
-func (r *Reader) resolve(n int, l label) Value {
-	if l.start == 0 || l.value.IsTrue() {
-		return l.value
-	}
-	opens := func(prefix string) bool { return bytes.HasPrefix(r.src[l.start:], []byte(prefix)) }
-	switch {
-	case opens("["):
-		l.value = tagged(new(vector), KindVector)
-	case opens("#["):
-		l.value = new(Func).Value()
-	case opens("#("):
-		l.value = new(String).Value()
-	case opens("#^["):
-		l.value = WithSlots(KindCharTable, nil)
-	case opens("#^^["):
-		l.value = WithSlots(KindSubCharTable, nil)
-	case opens("#s(") && !opens("#s(hash-table"):
-		l.value = WithSlots(KindRecord, nil)
-	default:
-		// Emacs too leaves (nil) in a hash table that holds itself.
-		l.value = Cons(Nil, Nil)
-	}
-	r.labels[n] = l
-	return l.value
-}
-
-// become gives a stand-in the contents of v, and returns the object to use.
-func become(standIn, v Value) Value {
-	switch {
-	case standIn.Kind() != v.Kind():
-		return v
-	case v.IsCons():
-		*standIn.cell() = *v.cell()
-	case v.IsString():
-		*standIn.Str() = *v.Str()
-	default:
-		pointer[vector](standIn, v.Kind()).slots = v.Slots()
-	}
-	return standIn
 }

@@ -86,7 +86,7 @@ func NewIndex(text []byte) *Index {
 // same forms in the same order always get the same names. Add changes no object.
 func (x *Index) Add(form lisp.Value, offset int) []*Function {
 	before := len(x.Functions)
-	w := walker{Index: x, offset: offset}
+	w := walker{Index: x, offset: offset, path: make([]lisp.Value, 0, 16)}
 	w.topLevel(form)
 	return x.Functions[before:]
 }

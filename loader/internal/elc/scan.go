@@ -168,6 +168,6 @@ func (s *scanner) diagnose(err error, start int, last bool) {
 	case signal != nil && signal.Symbol == symEndOfFile:
 		s.report(BadSyntax, start, "the form that starts here never closes")
 	default:
-		s.report(BadSyntax, max(end-1, start), fmt.Sprintf("cannot read the form that starts at byte %d: %q", start, err))
+		s.report(BadSyntax, max(end-1, start), fmt.Sprintf("cannot read the form that starts at byte %d: %v", start, err))
 	}
 }

@@ -1,6 +1,7 @@
 package elc
 
 import (
+	"slices"
 	"strings"
 
 	"elcdbg/disasm"
@@ -13,7 +14,7 @@ type walker struct {
 	offset int
 	claims map[lisp.Value]claim
 	seen   map[lisp.Value]bool
-	depth  int
+	path   []lisp.Value // from the form down to the object being walked
 }
 
 // place is where the walk is.
@@ -27,6 +28,8 @@ type place struct {
 
 const (
 	topLevelName = "top-level"
+	// shortCycle is how far up the path the walk looks for where it is going.
+	shortCycle = 4
 	// deepForm is a depth that suggests a cycle.
 	deepForm = 256
 	// longestOwner keeps a huge name from being copied into each of its lambdas'.
@@ -60,7 +63,7 @@ func (w *walker) first(v lisp.Value) bool {
 // met. Noting each is slow, so that starts only when there is sign of a cycle or
 // of much sharing: a tree has fewer parts than its text has bytes.
 func (w *walker) again(v lisp.Value) bool {
-	if w.parts++; w.depth > deepForm {
+	if w.parts++; len(w.path) > deepForm {
 		w.parts = max(w.parts, len(w.text))
 	}
 	return w.parts >= len(w.text) && !w.first(v)
@@ -68,13 +71,14 @@ func (w *walker) again(v lisp.Value) bool {
 
 func (w *walker) walk(v lisp.Value, at place) {
 	kind := v.Kind()
-	if kind < lisp.KindCons || kind == lisp.KindString || w.depth > 2*lisp.MaxReadDepth {
+	if kind < lisp.KindCons || kind == lisp.KindString || len(w.path) > 2*lisp.MaxReadDepth ||
+		slices.Contains(w.path[max(0, len(w.path)-shortCycle):], v) {
 		return
 	}
 	if c := w.claims[v]; c.owner != "" {
 		at.owner = c.owner
 	}
-	w.depth++
+	w.path = append(w.path, v)
 	switch {
 	case kind == lisp.KindCons:
 		w.list(v, at)
@@ -93,7 +97,7 @@ func (w *walker) walk(v lisp.Value, at place) {
 			w.walk(value, at)
 		}
 	}
-	w.depth--
+	w.path = w.path[:len(w.path)-1]
 }
 
 func (w *walker) all(values []lisp.Value, at place) {
@@ -111,7 +115,11 @@ func (w *walker) list(list lisp.Value, at place) {
 	if w.fileName.IsTrue() && list.Car() == w.fileName && list.Cdr().IsFixnum() {
 		w.checkDoc(list.Cdr().Int(), w.offset)
 	}
+	var cycle lisp.Cycle
 	for ; list.IsCons(); list = list.Cdr() {
+		if cycle.Meets(list) {
+			return
+		}
 		code, isCode := disasm.Code{}, false
 		if list.Car() == symByteCode {
 			code, isCode = disasm.CodeOf(list)
