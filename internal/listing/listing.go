@@ -98,11 +98,7 @@ func choose(contents *loader.Contents, names []string) ([]*loader.Function, erro
 			}
 		}
 		if len(within) == 0 {
-			var all []string
-			for _, f := range contents.Functions {
-				all = append(all, f.Name)
-			}
-			return nil, fmt.Errorf("%s has no function %s%s", contents.Name, name, strings.Join(all[:0], ""))
+			return nil, fmt.Errorf("%s has no function %s; 'elcdbg info' lists those that it has", contents.Name, name)
 		}
 	}
 	return chosen, nil
