@@ -4,6 +4,7 @@ package primitives
 
 import (
 	"elcdbg/vm"
+	"elcdbg/vm/primitives/internal/chars"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
 	"elcdbg/vm/primitives/internal/keymaps"
@@ -24,6 +25,7 @@ func Families() []vm.Family {
 		lists.Family,
 		strings.Family,
 		tables.Family,
+		chars.Family,
 		printing.Family,
 		keymaps.Family,
 		commands.Family,

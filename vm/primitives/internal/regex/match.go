@@ -115,6 +115,7 @@ func (m *Matcher) run(pos int) (bool, error) {
 				if err := m.refuel(); err != nil {
 					return false, err
 				}
+				text = m.Text[:m.Limit]
 			}
 			continue
 		case opFork:
@@ -143,6 +144,7 @@ func (m *Matcher) run(pos int) (bool, error) {
 			if err := m.refuel(); err != nil {
 				return false, err
 			}
+			text = m.Text[:m.Limit]
 		}
 		if pc, pos = m.backtrack(); pc < 0 {
 			return false, nil

@@ -61,13 +61,13 @@ type node struct {
 
 type parser struct {
 	Options
-	input      []rune
-	pos        int
-	spaces     []rune
-	spacesEnd  int   // input before this offset came from spaces
-	groups     int   // the highest number so far
-	open       []int // numbers of the enclosing groups; 0 if shy
-	usesSyntax bool
+	input          []rune
+	pos            int
+	spaces         []rune
+	spacesEnd      int   // input before this offset came from spaces
+	groups         int   // the highest number so far
+	open           []int // numbers of the enclosing groups; 0 if shy
+	usesCategories bool
 }
 
 // branch is one alternative, while it is being read.
@@ -212,12 +212,11 @@ func (p *parser) addChar(b *branch, c rune) {
 }
 
 func (p *parser) addSet(b *branch, s *set) {
-	p.usesSyntax = p.usesSyntax || s.kind == bySyntax
+	p.usesCategories = p.usesCategories || s.kind == byCategory
 	b.add(&node{kind: nodeSet, set: s.finish(p.Options)})
 }
 
 func (p *parser) addAnchor(b *branch, a anchor) {
-	p.usesSyntax = p.usesSyntax || a >= wordEdge
 	previous := b.operand
 	b.add(&node{kind: nodeAnchor, anchor: a})
 	switch {

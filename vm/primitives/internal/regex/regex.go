@@ -64,7 +64,8 @@ type Context interface {
 	// SplitsWords tells whether two adjacent word constituents belong to
 	// different words.
 	SplitsWords(before, after rune) bool
-	// Poll is called now and then; an error ends the search.
+	// Poll is called now and then; an error ends the search. It may replace
+	// Matcher.Text with the same text in another place.
 	Poll() error
 }
 
@@ -81,7 +82,7 @@ type Regexp struct {
 	starts [256]bool
 	empty  bool // a match may start at the end of the text
 
-	usesSyntax bool
+	usesCategories bool
 }
 
 // Compile compiles a pattern. Unless spaces is nil, it replaces each run of
@@ -93,10 +94,10 @@ func Compile(pattern, spaces []rune, options Options) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{Options: options, groups: min(p.groups, maxGroup) + 1, usesSyntax: p.usesSyntax}
+	re := &Regexp{Options: options, groups: min(p.groups, maxGroup) + 1, usesCategories: p.usesCategories}
 	re.compile(tree)
 	return re, nil
 }
 
-// UsesSyntax tells whether matching may call Context.SyntaxAt.
-func (re *Regexp) UsesSyntax() bool { return re.usesSyntax }
+// UsesCategories tells whether the pattern has a \c or \C.
+func (re *Regexp) UsesCategories() bool { return re.usesCategories }
