@@ -9,6 +9,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/strings"
 )
 
 const (
@@ -99,21 +100,11 @@ func stringWidth(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	ends := [...]int{0, s.Len()}
-	for i, v := range a[1:3] {
-		switch {
-		case v.IsNatural():
-			ends[i] = v.Int()
-		case v.IsFixnum():
-			ends[i] = s.Len() + v.Int()
-		case v.IsTrue():
-			return lisp.Nil, lisp.WrongType(symIntegerp, v)
-		}
+	from, to, err := strings.Bounds(a[0], a[1], a[2], s.Len())
+	if err != nil {
+		return lisp.Nil, err
 	}
-	if ends[0] < 0 || ends[0] > ends[1] || ends[1] > s.Len() {
-		return lisp.Nil, lisp.OutOfRange(a[:3]...)
-	}
-	return lisp.Int(StringWidth(m, s, ends[0], ends[1])), nil
+	return lisp.Int(StringWidth(m, s, from, to)), nil
 }
 
 // StringWidth is string-width, for the characters between two indexes.
