@@ -37,7 +37,7 @@ func length(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 func lengthIs(order int) vm.Func {
 	return func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		wanted, err := lisp.CheckFixnum(a[1])
-		if err != nil {
+		if err != nil || order == 0 && wanted < 0 {
 			return lisp.Nil, err
 		}
 		n, tail := 0, a[0]
@@ -71,8 +71,6 @@ func appendParts(items []lisp.Value, sequences ...lisp.Value) ([]lisp.Value, err
 		if _, ok := indexable(v); !ok && !v.IsList() || v.Is(lisp.KindRecord) {
 			return nil, notSequence(v)
 		}
-	}
-	for _, v := range sequences {
 		n, err := lengthOf(v)
 		if err != nil {
 			return nil, err
@@ -218,6 +216,9 @@ func relinkBackwards(m *vm.Machine, list lisp.Value) (lisp.Value, error) {
 func deleteEqual(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	key, v := a[0], a[1]
 	if !v.IsString() && !v.Is(lisp.KindVector) {
+		if !v.IsList() && m.Version >= 30 {
+			return lisp.Nil, notSequence(v)
+		}
 		return test(isEqual).remove(m, key, v)
 	}
 	items, err := appendParts(nil, v)

@@ -60,7 +60,10 @@ func (op *operator) fold(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	for _, v := range a[1:] {
 		if !v.IsFixnum() {
-			if v, err = op.operand(v); err != nil {
+			if v, err = numberOrMarker(v); err == nil {
+				v, err = op.operand(v)
+			}
+			if err != nil {
 				return lisp.Nil, err
 			}
 		}

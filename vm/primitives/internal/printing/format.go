@@ -57,7 +57,7 @@ func styledFormat(m *vm.Machine, a []lisp.Value, style lisp.Value) (lisp.Value, 
 		}
 	}
 	f.out = make([]byte, 0, size+4*len(a))
-	if err := f.run(format.MultibyteBytes()); err != nil || !f.changed {
+	if err := f.run(format.MultibyteBytes()); err != nil || !f.changed && f.multibyte == format.Multibyte() {
 		return a[0], err
 	}
 	if !f.multibyte && !lisp.IsASCII(f.out) {

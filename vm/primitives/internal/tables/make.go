@@ -50,7 +50,7 @@ func makeHashTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if size := k.take(keySize, lisp.Nil); size.IsNatural() {
 		t.Size = size.Int()
 	} else if size.IsTrue() {
-		return lisp.Nil, lisp.ErrorWith("Invalid hash table size", size)
+		return lisp.Nil, invalid("Invalid hash table size", size)
 	}
 	if err := k.takeRehashing(t); err != nil {
 		return lisp.Nil, err
@@ -59,11 +59,11 @@ func makeHashTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		t.Weakness = symKeyAndValue
 	}
 	if !slices.Contains(weaknesses, t.Weakness) {
-		return lisp.Nil, lisp.ErrorWith("Invalid hash table weakness", t.Weakness)
+		return lisp.Nil, invalid("Invalid hash table weakness", t.Weakness)
 	}
 	for _, v := range k.args {
 		if v != lisp.Unbound {
-			return lisp.Nil, lisp.ErrorWith("Invalid argument list", v)
+			return lisp.Nil, invalid("Invalid argument list", v)
 		}
 	}
 	return t.Value(), nil
@@ -81,12 +81,12 @@ func (k keywords) takeRehashing(t *lisp.HashTable) error {
 	case growth.IsFloat() && float32(growth.Float()-1) > 0:
 		t.RehashSize = k.m.Float(float64(float32(growth.Float()-1) + 1))
 	case growth != lisp.Unbound:
-		return lisp.ErrorWith("Invalid hash table rehash size", growth)
+		return invalid("Invalid hash table rehash size", growth)
 	}
 	if share := float32(threshold.Float()); threshold.IsFloat() && share > 0 && share <= 1 {
 		t.RehashThreshold = k.m.Float(float64(share))
 	} else if threshold != lisp.Unbound {
-		return lisp.ErrorWith("Invalid hash table rehash threshold", threshold)
+		return invalid("Invalid hash table rehash threshold", threshold)
 	}
 	return nil
 }
@@ -94,4 +94,12 @@ func (k keywords) takeRehashing(t *lisp.HashTable) error {
 func defineTest(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	functions := lisp.List(a[1], a[2])
 	return functions, m.Put(a[0], symHashTableTest, functions)
+}
+
+// invalid returns an error about v. Emacs spreads a list over the error's data.
+func invalid(message string, v lisp.Value) error {
+	if items, err := lisp.AppendItems(nil, v); err == nil {
+		return lisp.ErrorWith(message, items...)
+	}
+	return lisp.ErrorWith(message, v)
 }
