@@ -9,6 +9,7 @@ import (
 	"elcdbg/vm/primitives/internal/control"
 	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/lists"
+	"elcdbg/vm/primitives/internal/memory"
 	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/primitives/internal/printing"
 	"elcdbg/vm/primitives/internal/strings"
@@ -25,6 +26,7 @@ func Families() []vm.Family {
 		lists.Family,
 		strings.Family,
 		tables.Family,
+		memory.Family,
 		chars.Family,
 		printing.Family,
 		keymaps.Family,

@@ -29,6 +29,9 @@ func (f *formatter) number(s *spec, v lisp.Value) error {
 	case !fractional && v.IsInteger():
 		digits = f.integer(s, v)
 	case finite:
+		if s.precision == 0 && s.base() == 10 {
+			s.precision = 1 // of a float, even a zero is shown
+		}
 		digits = f.integer(s, numbers.Truncated(x))
 	case fractional || s.base() == 10:
 		f.nonFinite(s, x)

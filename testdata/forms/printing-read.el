@@ -1,0 +1,30 @@
+;;; The streams of read -*- lexical-binding: t -*-
+
+(defmacro failure (form) `(condition-case e ,form (end-of-file 'end-of-file) (error e)))
+
+(list (read "(a . b) c") (read-from-string "é (1) 2" 1) (read-from-string "abcd" 1 -1) (failure (read "")))
+(read-from-string "a" 2)
+(with-temp-buffer
+  (insert "é (a \"b\") ; c\n1.5")
+  (goto-char 1)
+  (let ((standard-input (current-buffer)))
+    (list (read) (point) (read) (point) (read) (failure (read)) (point))))
+(with-temp-buffer
+  (insert "ab cd")
+  (let ((marker (copy-marker 3))) (list (read marker) (marker-position marker) (point))))
+(with-temp-buffer (insert "\n  )") (goto-char 1) (failure (read (current-buffer))))
+(with-temp-buffer (insert "abcd") (narrow-to-region 1 3) (goto-char 1) (read (current-buffer)))
+(mapcar (lambda (text)
+          (let ((rest (append text nil)))
+            (list (failure (read (lambda (&optional c) (if c (push c rest) (pop rest))))) (concat rest))))
+        '("(a \"b)\") c" "a\\ b c" "12)" "\"a\"b" "x" "(a"))
+(let ((read-circle nil)) (failure (read "#1=(a . #1#)")))
+(let ((obarray (obarray-make))) (eq (read "car") 'car))
+(let ((read-symbol-shorthands '(("s-" . "sample-")))) (read "s-a"))
+(progn (defvar read-with-symbol-positions)
+       (let ((read-with-symbol-positions t)) (read "(é b 'c)") (bound-and-true-p read-symbol-positions-list)))
+(prin1-to-string (read-positioning-symbols "(é b nil)"))
+(with-temp-buffer (insert " (a b)") (goto-char 2) (prin1-to-string (read-positioning-symbols (current-buffer))))
+(let* ((hole (list 'hole)) (object (list 1 (vector hole))))
+  (lread--substitute-object-in-subtree object hole t)
+  (eq object (aref (cadr object) 0)))
