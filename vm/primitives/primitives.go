@@ -4,6 +4,7 @@ package primitives
 
 import (
 	"elcdbg/vm"
+	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/chars"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
@@ -20,6 +21,7 @@ import (
 // Families returns every family, in the order in which they start.
 func Families() []vm.Family {
 	return []vm.Family{
+		buffers.Family,
 		symbols.Family,
 		control.Family,
 		numbers.Family,
