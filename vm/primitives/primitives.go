@@ -5,6 +5,7 @@ package primitives
 import (
 	"elcdbg/vm"
 	"elcdbg/vm/primitives/internal/buffers"
+	"elcdbg/vm/primitives/internal/casing"
 	"elcdbg/vm/primitives/internal/chars"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
@@ -13,8 +14,10 @@ import (
 	"elcdbg/vm/primitives/internal/memory"
 	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/primitives/internal/printing"
+	"elcdbg/vm/primitives/internal/search"
 	"elcdbg/vm/primitives/internal/strings"
 	"elcdbg/vm/primitives/internal/symbols"
+	"elcdbg/vm/primitives/internal/syntax"
 	"elcdbg/vm/primitives/internal/tables"
 )
 
@@ -28,6 +31,9 @@ func Families() []vm.Family {
 		lists.Family,
 		strings.Family,
 		tables.Family,
+		casing.Family,
+		syntax.Family,
+		search.Family,
 		memory.Family,
 		chars.Family,
 		printing.Family,

@@ -5,6 +5,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/text"
 )
 
 // The modifier bits of a character.
@@ -14,6 +15,8 @@ const (
 	// Modifiers is all of them, from alt to meta.
 	Modifiers = 0x3F << 22
 )
+
+var symIntegerOrMarkerP = lisp.Known("integer-or-marker-p")
 
 func characterp(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return lisp.Bool(a[0].IsChar()), nil
@@ -45,4 +48,53 @@ func charResolveModifiers(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		}
 	}
 	return lisp.Int(c | bits), nil
+}
+
+func getByte(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	var c rune
+	var err error
+	multibyte := m.Buffer().Multibyte()
+	if a[1].IsNil() {
+		c, err = charInBuffer(m.Buffer(), a[0])
+	} else if c, err = charInString(a[1], a[0]); err == nil {
+		multibyte = a[1].Str().Multibyte()
+	}
+	if multibyte && c > unicode.MaxASCII && !lisp.IsRawByte(c) {
+		err = lisp.Errorf("Not an ASCII nor an 8-bit character: %d", c)
+	}
+	return lisp.Int(byte(c)), err
+}
+
+// charInBuffer returns the character at a position or at point; at the end, zero.
+func charInBuffer(b *text.Buffer, position lisp.Value) (rune, error) {
+	pos := b.Point()
+	switch marker, ok := lisp.As[*text.Marker](position); {
+	case ok:
+		pos = marker.Position()
+	case position.IsFixnum():
+		pos = position.Int()
+	case position.IsTrue():
+		return 0, lisp.WrongType(symIntegerOrMarkerP, position)
+	case pos == b.End():
+		return 0, nil
+	}
+	if position.IsTrue() && (pos < b.Min() || pos >= b.Max()) {
+		return 0, lisp.OutOfRange(position, lisp.Int(b.Min()), lisp.Int(b.Max()))
+	}
+	return b.CharAt(pos), nil
+}
+
+// charInString returns the character at an index, or the first; if there is none, zero.
+func charInString(subject, index lisp.Value) (rune, error) {
+	s, err := lisp.CheckString(subject)
+	i := 0
+	if err == nil && index.IsTrue() {
+		if i, err = lisp.CheckNatural(index); err == nil && i >= s.Len() {
+			err = lisp.OutOfRange(subject, index)
+		}
+	}
+	if err != nil || s.Len() == 0 {
+		return 0, err
+	}
+	return s.At(i), nil
 }

@@ -27,6 +27,7 @@ var Family = vm.Family{
 		vm.Def("characterp", 1, 2, characterp),
 		vm.Def("max-char", 0, 1, maxChar),
 		vm.Def("char-resolve-modifiers", 1, 1, charResolveModifiers),
+		vm.Def("get-byte", 0, 2, getByte),
 		vm.Def("char-width", 1, 1, charWidth),
 		vm.Def("string-width", 1, 3, stringWidth),
 
