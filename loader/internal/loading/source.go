@@ -130,7 +130,7 @@ func (s *bufferSource) run(file, print lisp.Value, whole bool, next func() (form
 	}
 	_, err := m.With(func() (lisp.Value, error) {
 		return lisp.Nil, recording(m, file, s.buffer.Value(), whole, func() error {
-			for last := false; !last; {
+			for {
 				if !s.buffer.Live() {
 					return lisp.Errorf("Reading from killed buffer")
 				}
@@ -138,13 +138,10 @@ func (s *bufferSource) run(file, print lisp.Value, whole bool, next func() (form
 				if err != nil || !ok {
 					return err
 				}
-				// What the last form inserts at the end is not to be read.
-				last = whole && s.buffer.Point() == s.buffer.Max() && s.read.IsNil()
 				if err := s.eval(form); err != nil {
 					return err
 				}
 			}
-			return nil
 		})
 	}, symEvalBufferList, lisp.Cons(s.buffer.Value(), m.Value(symEvalBufferList)), symStandardOutput, print)
 	return err
