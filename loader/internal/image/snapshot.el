@@ -13,5 +13,6 @@
                          (symbol-function symbol)
                          (symbol-plist symbol))
                  list))))
-  (load (expand-file-name "writer.el") nil t t)
+  (let ((after-load-functions nil))
+    (load (expand-file-name "writer.el") nil t t))
   (funcall (intern "image-write") (nreverse list) buffer))

@@ -55,9 +55,10 @@
         (cond ((match-string 2) (setq source (match-string 2)))
               ((member source build-files) (puthash (match-string 1) source image-sources)))))))
 
-(defun image-native-p (object)
-  (and (subrp object) (fboundp 'subr-native-comp-unit)
-       (condition-case nil (subr-native-comp-unit object) (error nil))))
+(defun image-primitive-p (object)
+  "Whether OBJECT is a function written in C, not one compiled from Lisp."
+  (and (subrp object)
+       (not (and (fboundp 'subr-native-comp-unit) (subr-native-comp-unit object)))))
 
 (defun image-read-byte-code (file)
   "Note the functions and macros that the compiled FILE defines."
@@ -147,7 +148,7 @@
   (image-line ?p nil (prin1-to-string object)))
 
 (defun image-subr (subr)
-  (let ((code (and (image-native-p subr) (gethash (subr-name subr) image-byte-code)))
+  (let ((code (and (not (image-primitive-p subr)) (gethash (subr-name subr) image-byte-code)))
         (arity (subr-arity subr)))
     (if code
         (image-line ?f code)
@@ -209,7 +210,8 @@ defines it, if any.  The current buffer must be fresh."
                      (equal (image-binding-error symbol nil) '(wrong-type-argument integerp nil)))
                 32 0)
             (if (memq symbol byte-boolean-vars) 64 0)
-            (if (get-variable-watchers symbol) 128 0)
+            ;; Watchers in C only tell the display and the collector.
+            (if (memq nil (mapcar #'image-primitive-p (get-variable-watchers symbol))) 128 0)
             (if (and source (integerp (get symbol 'variable-documentation))) 256 0)
             (if (and (equal source "buffer.o") (local-variable-if-set-p symbol)) 512 0))))
 
