@@ -43,12 +43,8 @@ func (s *Setup) fromPrelude(config vm.Config) (*vm.Machine, error) {
 	if err := m.Start(); err != nil {
 		return nil, err
 	}
-	return m, m.Aside(0, func() error {
-		if err := s.enterScratch(m); err != nil {
-			return err
-		}
-		return prelude.Load(m)
-	})
+	setLocal(m, m.Buffer(), symDefaultDirectory, asFolder(s.process.dir))
+	return m, m.Aside(0, func() error { return prelude.Load(m) })
 }
 
 func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {
@@ -62,12 +58,13 @@ func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {
 		return nil, err
 	}
 	return m, m.Aside(0, func() error {
+		defer m.SetBuffer(m.Buffer())
 		for stored := range decoder.Buffers().Items {
 			if err := s.restoreBuffer(m, stored); err != nil {
 				return err
 			}
 		}
-		return s.enterScratch(m)
+		return nil
 	})
 }
 
@@ -108,18 +105,6 @@ func setLocal(m *vm.Machine, b *text.Buffer, variable, v lisp.Value) {
 	}
 }
 
-func (s *Setup) enterScratch(m *vm.Machine) error {
-	if !primitiveTable().Has("get-buffer-create") { // BOOT
-		return nil
-	}
-	scratch, err := m.CallPrimitive("get-buffer-create", lisp.Str("*scratch*"))
-	if b, ok := lisp.As[*text.Buffer](scratch); ok {
-		m.SetBuffer(b)
-		setLocal(m, b, symDefaultDirectory, asFolder(s.process.dir))
-	}
-	return err
-}
-
 // maker makes the objects that an image only names.
 type maker struct{ *vm.Machine }
 
@@ -131,9 +116,6 @@ func (m maker) Opaque(typ lisp.Value, name string) (v lisp.Value) {
 	case "overlay":
 		return text.NewOverlay(false, false).Value()
 	case "buffer":
-		if !primitiveTable().Has("get-buffer-create") { // BOOT
-			return text.NewBuffer(lisp.Str(name)).Value()
-		}
 		v, err = m.CallPrimitive("get-buffer-create", lisp.Str(name))
 	case "frame":
 		v, err = m.CallPrimitive("selected-frame")
