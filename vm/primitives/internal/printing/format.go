@@ -6,6 +6,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/chars"
 )
 
 // Format is format.
@@ -216,9 +217,9 @@ func (f *formatter) text(s *spec, text *lisp.String) error {
 		return err
 	}
 	if s.width > 0 || s.precision >= 0 {
-		var chars int
-		chars, columns = f.measure(text, s.precision)
-		data = data[:lisp.NewStringOf(data, text.Len(), true).ByteIndex(chars)]
+		var count int
+		count, columns = f.measure(text, s.precision)
+		data = data[:lisp.NewStringOf(data, text.Len(), true).ByteIndex(count)]
 	}
 	start := len(f.out)
 	f.out = append(f.out, data...)
@@ -240,7 +241,7 @@ func (f *formatter) measure(text *lisp.String, most int) (count, columns int) {
 	for c := range text.Chars {
 		width := 1
 		if c < ' ' || c > '~' {
-			width = charWidth(f.m, c)
+			width = chars.DisplayedWidth(f.m, chars.DisplayTable(f.m), c)
 		}
 		if most > 0 && columns+width > most {
 			break
@@ -248,11 +249,6 @@ func (f *formatter) measure(text *lisp.String, most int) (count, columns int) {
 		count, columns = count+1, columns+width
 	}
 	return count, columns
-}
-
-func charWidth(m *vm.Machine, c rune) int {
-	v, _ := m.CallPrimitive("char-width", lisp.Int(c))
-	return v.Int()
 }
 
 // pad fills the field that was written from start on, and is that many columns wide.
