@@ -102,7 +102,11 @@ func isNaN(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func copysign(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	x, y, err := both(float, a)
+	x, err := float(a[0])
+	if err != nil {
+		return lisp.Nil, err
+	}
+	y, err := float(a[1])
 	if err != nil || math.Signbit(x.Float()) == math.Signbit(y.Float()) {
 		return x, err
 	}

@@ -62,8 +62,11 @@ func markerPosition(v, predicate lisp.Value) (lisp.Value, error) {
 	return lisp.Int(marker.Position()), nil
 }
 
-// both checks the first two arguments.
+// both checks the first two arguments, with a check that any fixnum passes.
 func both(check func(lisp.Value) (lisp.Value, error), a []lisp.Value) (x, y lisp.Value, err error) {
+	if a[0].IsFixnum() && a[1].IsFixnum() {
+		return a[0], a[1], nil
+	}
 	if x, err = check(a[0]); err == nil {
 		y, err = check(a[1])
 	}

@@ -58,8 +58,11 @@ func styledFormat(m *vm.Machine, a []lisp.Value, style lisp.Value) (lisp.Value, 
 		}
 	}
 	f.out = make([]byte, 0, size+4*len(a))
-	if err := f.run(format.MultibyteBytes()); err != nil || !f.changed && f.multibyte == format.Multibyte() {
-		return a[0], err
+	if err := f.run(format.MultibyteBytes()); err != nil {
+		return lisp.Nil, err
+	}
+	if !f.changed && (f.multibyte == format.Multibyte() || lisp.IsASCII(f.out)) {
+		return a[0], nil
 	}
 	if !f.multibyte && !lisp.IsASCII(f.out) {
 		return f.withProperties(lisp.NewString(lisp.AppendEncoded(nil, f.out), false))

@@ -10,6 +10,7 @@ import (
 var (
 	symEq, symEql, symEqual = lisp.Known("eq"), lisp.Known("eql"), lisp.Known("equal")
 	symHashTableTest        = lisp.Known("hash-table-test")
+	symError                = lisp.Known("error")
 	symKeyAndValue          = lisp.Known("key-and-value")
 
 	weaknesses = []lisp.Value{lisp.Nil, lisp.Known("key"), lisp.Known("value"), lisp.Known("key-or-value"), symKeyAndValue}
@@ -98,8 +99,8 @@ func defineTest(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 
 // invalid returns an error about v. Emacs spreads a list over the error's data.
 func invalid(message string, v lisp.Value) error {
-	if items, err := lisp.AppendItems(nil, v); err == nil {
-		return lisp.ErrorWith(message, items...)
+	if _, err := lisp.Length(v); err == nil {
+		return &lisp.Signal{Symbol: symError, Data: lisp.Cons(lisp.Str(message), v)}
 	}
 	return lisp.ErrorWith(message, v)
 }
