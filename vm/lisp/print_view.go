@@ -8,7 +8,7 @@ import (
 
 // unlabelledSize is the output past which shared structure is taken to be
 // multiplying, as it can without any cycle.
-const unlabelledSize = 1 << 26
+const unlabelledSize = 1 << 24
 
 // Prin1 returns v as prin1 prints it, as valid UTF-8: a raw byte is an octal
 // escape. It never fails: circular or very deep data is printed with labels.
