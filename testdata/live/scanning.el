@@ -49,7 +49,7 @@
                         (and (= (scanning--below 5) 0) "?")
                         (and (= (scanning--below 3) 0)
                              (scanning--pick "*" "*" "+" "+" "*?" "+?" "??"
-                                             "\\{2\\}" "\\{,2\\}" "\\{1,\\}" "\\{1,3\\}"))))
+                                             "\\{2\\}" "\\{,2\\}" "\\{0,\\}" "\\{1,3\\}"))))
               (make-list (1+ (scanning--below 3)) nil) "")
    (and (= (scanning--below 4) 0) (concat "\\|" (scanning--regexp (1- depth))))))
 
@@ -68,7 +68,9 @@
           (scanning--show
            regexp subject case-fold-search (point) bound
            (scanning--try (and (string-match regexp subject) (match-data)))
-           (scanning--try (and (posix-string-match regexp subject) (match-data)))
+           ;; Emacs 30.2 aborts on a POSIX pattern that ends in a repetition.
+           (scanning--try (and (posix-string-match (concat "\\(?:" regexp "\\)[^z]") subject)
+                               (match-data)))
            (scanning--try (and (looking-at regexp) (butlast (match-data t))))
            (scanning--try (and (re-search-forward regexp bound t) (butlast (match-data t))))
            (scanning--try (and (re-search-backward regexp nil t) (butlast (match-data t))))))))))

@@ -149,7 +149,9 @@ func (s *scanner) commentStartByParsing(end int, kind commentKind) int {
 // safePlace returns a position, at most pos, that is in no string or comment.
 func (s *scanner) safePlace(pos int) int {
 	if s.m.Value(symUsePPSS).IsTrue() {
-		if start := s.call(symSyntaxPPSS, lisp.Int(pos)).Nth(stateLiteralStart); start.IsFixnum() {
+		point := s.buffer.Point()
+		start := s.call(symSyntaxPPSS, lisp.Int(pos)).Nth(stateLiteralStart)
+		if s.moveTo(point) == nil && start.IsFixnum() {
 			return max(start.Int(), s.min)
 		}
 		return pos

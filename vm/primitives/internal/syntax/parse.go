@@ -321,6 +321,7 @@ func (p *parser) restOfComment() bool {
 	var closed bool
 	if p.pos, closed = p.finishComment(&p.comment, p.pos, p.end); !closed {
 		p.last = p.comment.last
+		p.escaped = p.last.quotes() && p.m.Version >= 30
 		return false
 	}
 	p.comment, p.last = openComment{}, spent
