@@ -58,12 +58,12 @@ func (s *scanner) openerAt(pos int) (kind commentKind, length int) {
 // finishComment scans from pos, inside c, to just after its end or else to limit.
 func (s *scanner) finishComment(c *openComment, pos, limit int) (end int, closed bool) {
 	escapes := s.m.Value(symEndEscapable).IsTrue()
-	dangling := c.last.quotes()
+	start := pos
 	for pos < limit {
 		d := s.at(pos)
 		pos++
 		first := c.last
-		c.last, dangling = d, d.quotes()
+		c.last = d
 		switch {
 		case first.has(closesFirst) && d.has(closesSecond) && kindOf(first, d) == c.kind():
 			c.last = spent
@@ -72,19 +72,20 @@ func (s *scanner) finishComment(c *openComment, pos, limit int) (end int, closed
 			c.last = spent
 			c.depth++
 		case d.class() == regex.CommentEnd && kindOf(d, 0) == c.kind():
-			closed = c.close()
+			// A parse may resume between an escape and the closer.
+			closed = (!escapes || pos-1 > start || !s.quoted(start)) && c.close()
 		case d.class() == regex.CommentFence:
 			closed = c.style == fenceStyle
 		case d.class() == regex.CommentStart && c.depth > 0 && kindOf(d, 0) == c.kind():
 			c.depth++
-		case dangling && escapes && pos < limit:
-			pos++
+		case d.quotes() && escapes && pos < limit:
+			pos, c.last = pos+1, spent
 		}
 		if closed {
 			return pos, true
 		}
 	}
-	if !dangling && !c.last.has(closesFirst) && (c.depth < 0 || !c.last.has(opensFirst)) {
+	if !c.last.quotes() && !c.last.has(closesFirst) && (c.depth < 0 || !c.last.has(opensFirst)) {
 		c.last = spent
 	}
 	return limit, false
