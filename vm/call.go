@@ -94,17 +94,15 @@ func (m *Machine) growStack(top int) {
 }
 
 func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
+	if m.pushPlainCall(m.stack[args-1], args, count) != nil {
+		return m.run()
+	}
 	if m.tooDeep() {
 		if err := m.nestingError(false); err != nil {
 			return lisp.Nil, m.raise(err)
 		}
 	}
 	m.pushFrame(CallFrame, args, count)
-	return m.finishCall()
-}
-
-// finishCall runs the call that the top frame stands for, and leaves that frame.
-func (m *Machine) finishCall() (lisp.Value, error) {
 	v, inCode, err := m.enter()
 	if inCode {
 		return m.run()
@@ -215,11 +213,22 @@ func (m *Machine) Autoload(def, name, macroOnly lisp.Value) error {
 
 // SetFunction sets a symbol's function cell.
 func (m *Machine) SetFunction(s *lisp.Symbol, def lisp.Value) error {
+	if m.onRedefine != nil {
+		m.onRedefine(s, m.Cell(s, lisp.FunctionCell))
+	}
 	m.SetCell(s, lisp.FunctionCell, def)
 	if m.observed&Defined != 0 {
 		return m.report(Event{Kind: Defined, Symbol: s.Value(), Value: def})
 	}
 	return nil
+}
+
+// OnRedefine has f, which may be nil, told of each function cell that is about to be
+// set. It returns the function that was told before.
+func (m *Machine) OnRedefine(f func(s *lisp.Symbol, old lisp.Value)) func(*lisp.Symbol, lisp.Value) {
+	before := m.onRedefine
+	m.onRedefine = f
+	return before
 }
 
 // IsFunction is functionp.
@@ -282,7 +291,7 @@ func (m *Machine) enterCode(f *lisp.Func) error {
 	top = m.topFrame()
 	top.kind, top.code, top.fn, top.base, top.ip = CodeFrame, code, f, int32(base), 0
 	top.constants = lisp.WindowOn(f.Slots()[lisp.FuncConstants].Slots())
-	m.top = base + code.entryDepth()
+	m.top, top.entered = base+code.entryDepth(), m.clock
 	return nil
 }
 

@@ -25,8 +25,12 @@ type Code struct {
 	traps []bool
 	epoch int
 
+	runs []fused // made once the code has run for a while
+	heat int
+
 	taken    []int64 // by each jump or handler
 	switched []int64 // to each instruction, by a switch
+	indices  []int32 // of the instruction at each pc, or -1; only if there is a switch
 }
 
 // Instructions returns the instructions, which must not be changed.
@@ -124,7 +128,10 @@ func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
 			target, _ := bytecode.IndexOf(c.instructions, int(in.Operand))
 			c.targets[i] = int32(target)
 		case in.Op == bytecode.Switch && c.switched == nil:
-			c.switched = make([]int64, len(c.instructions))
+			c.switched, c.indices = make([]int64, len(c.instructions)), slices.Repeat([]int32{-1}, len(bytes))
+			for index, in := range c.instructions {
+				c.indices[in.PC] = int32(index)
+			}
 		}
 	}
 	return nil
@@ -142,6 +149,17 @@ func switchTargets(v lisp.Value) (targets []int, ok bool) {
 		targets = append(targets, target.Int())
 	}
 	return targets, true
+}
+
+// caseAt returns the index of the instruction at pc if the switch at an index may go
+// there, else -1. A table can change after it was verified.
+func (c *Code) caseAt(index int32, pc lisp.Value) int32 {
+	if pc.IsNatural() && pc.Int() < len(c.indices) {
+		if target := c.indices[pc.Int()]; target >= 0 && c.depths[target] == c.depths[index]-2 {
+			return target
+		}
+	}
+	return -1
 }
 
 // MakeClosure returns a copy of a byte-code function whose first constants are captured.
@@ -191,7 +209,7 @@ func (m *Machine) placeTraps(f *lisp.Func, c *Code) {
 		}
 	}
 	if !slices.Equal(traps, c.traps) {
-		c.traps = traps
+		c.traps, c.runs = traps, nil
 	}
 }
 

@@ -21,6 +21,8 @@ type Config struct {
 	Host Host
 	// Log, if set, records what comes from outside, and replays what it holds.
 	Log *Log
+	// Answers are given to the first prompts, before the Host is asked.
+	Answers []string
 	// Writable is the folders in which files may really be changed.
 	Writable []string
 	// Fact gives the value that the user's Emacs gave for a family's fact.
@@ -35,15 +37,17 @@ type Machine struct {
 	Control
 	debugging
 
-	config    Config
-	buffer    *text.Buffer
-	subrs     map[string]*lisp.Subr
-	states    []any
-	madeCode  map[*lisp.String]*Code
-	logged    int // entries of the log that this run has passed
-	looking   bool
-	interrupt atomic.Bool
-	memory    memoryGuard
+	config     Config
+	buffer     *text.Buffer
+	subrs      map[string]*lisp.Subr
+	states     []any
+	madeCode   map[*lisp.String]*Code
+	logged     int // entries of the log that this run has passed
+	answered   int
+	onRedefine func(s *lisp.Symbol, old lisp.Value)
+	looking    bool
+	interrupt  atomic.Bool
+	memory     memoryGuard
 
 	// The value cells of the two depth limits, which every call consults.
 	maxDepth, maxBindings *lisp.Value

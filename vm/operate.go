@@ -40,13 +40,18 @@ func (m *Machine) operate(op bytecode.Op, first, count int) (lisp.Value, error) 
 		}
 		return m.Unwind(len(m.bindings)-1, a[1], nil)
 	}
+	return m.runPrimitive(op, first, count)
+}
+
+func (m *Machine) runPrimitive(op bytecode.Op, first, count int) (lisp.Value, error) {
 	p := m.config.Table.byOp[op]
 	if p == nil {
-		return m.failInFrame(op, a, Unsupported(op.Function(), ""))
+		return m.failInFrame(op, m.padded(first, count, 0), Unsupported(op.Function(), ""))
 	}
-	v, err := p.Body(m, m.padded(first, count, p.Max))
+	a := m.padded(first, count, p.Max)
+	v, err := p.Body(m, a)
 	if _, lacking := err.(*UnsupportedError); lacking { //nolint:errorlint // primitives return it bare
-		return m.failInFrame(op, a, err)
+		return m.failInFrame(op, a[:count], err)
 	}
 	return v, err
 }
@@ -63,13 +68,17 @@ func isShortIndex(v lisp.Value) bool { return v.IsNatural() && v.Int() <= 127 }
 
 // shortNth blames the tail of a dotted list, where the function blames the whole.
 func shortNth(n int, list lisp.Value) (lisp.Value, error) {
-	for ; n > 0 && list.IsCons(); n-- {
-		list = list.Cdr()
-	}
-	if !list.IsList() {
+	if list = shortTail(n, list); !list.IsList() {
 		return lisp.Nil, lisp.NotList(list)
 	}
 	return list.Car(), nil
+}
+
+func shortTail(n int, list lisp.Value) lisp.Value {
+	for ; n > 0 && list.IsCons(); n-- {
+		list = list.Cdr()
+	}
+	return list
 }
 
 func (m *Machine) saveWindowExcursion(body lisp.Value) (lisp.Value, error) {

@@ -1,6 +1,10 @@
 package vm
 
-import "errors"
+import (
+	"errors"
+
+	"elcdbg/vm/lisp"
+)
 
 // Stream is one of the program's two outputs.
 type Stream int
@@ -37,6 +41,10 @@ func (m *Machine) Notice(text string) {
 
 // Ask returns the user's answer to a prompt. A replay does not ask again.
 func (m *Machine) Ask(prompt string) (string, bool) {
+	if next := m.answered; next < len(m.config.Answers) {
+		lisp.Store(m.Heap, &m.answered, next+1)
+		return m.config.Answers[next], true
+	}
 	if m.config.Host == nil || m.looking {
 		return "", false
 	}

@@ -10,7 +10,12 @@ import (
 func (m *Machine) run() (lisp.Value, error) {
 	entry := len(m.frames) - 1
 	for {
-		v, returned, err := m.step()
+		var v lisp.Value
+		var returned bool
+		err := m.sprint(entry)
+		if err == nil {
+			v, returned, err = m.step()
+		}
 		for returned || err != nil {
 			if err != nil {
 				var landed bool
@@ -77,11 +82,18 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	m.top = int(f.base + f.code.depths[f.ip])
 	if m.clock >= m.nextClock || f.code.trapped(f.ip) || m.interrupt.Load() {
 		if err := m.beforeInstruction(); err != nil {
+			// A forced return takes the instruction's turn, to keep positions apart.
+			if !isAbort(err) {
+				m.clock++
+			}
 			return v, false, err
 		}
 		f = m.topFrame()
 	}
 	m.clock++
+	if f.code.runs == nil {
+		f.code.warm()
+	}
 
 	// Whatever can run Lisp may move the stack and the frames, so s and f are not
 	// used after such a call.
@@ -144,7 +156,7 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	case bytecode.Return: // value →
 		return s[top-1], true, nil
 	case bytecode.Call: // function arguments… → result
-		return v, false, m.callFromCode(top-n, n)
+		return v, false, m.callFromCode(s[top-n-1], top-n, n)
 
 	case bytecode.Invalid:
 		err = lisp.Errorf("Invalid byte opcode: op=%d, ptr=%d", in.Raw, in.PC)
@@ -169,15 +181,20 @@ func (m *Machine) protect(cleanup lisp.Value) {
 }
 
 // callFromCode leaves the caller at its call instruction until there is a result.
-func (m *Machine) callFromCode(args, count int) error {
+// def is the callee or, to save a look, its definition.
+func (m *Machine) callFromCode(def lisp.Value, args, count int) (err error) {
+	m.top = args + count
 	if m.tooDeep() {
 		if err := m.nestingError(true); err != nil {
 			return err
 		}
 	}
 	m.pushFrame(CallFrame, args, count)
-	v, inCode, err := m.enter()
-	if inCode {
+	var v lisp.Value
+	var inCode bool
+	if subr := def.Subr(); subr != nil {
+		v, err = m.callSubr(subr)
+	} else if v, inCode, err = m.enter(); inCode {
 		return nil
 	}
 	if v, err = m.leave(v, err); err == nil {
@@ -187,7 +204,6 @@ func (m *Machine) callFromCode(args, count int) error {
 	return err
 }
 
-// switchOn checks the target again, as a table can change after it was verified.
 func (m *Machine) switchOn(key, table lisp.Value) error {
 	if table.HashTable() == nil {
 		return m.invalidSwitch("has no hash table")
@@ -201,11 +217,11 @@ func (m *Machine) switchOn(key, table lisp.Value) error {
 		f.ip++
 		return nil
 	}
-	target, ok := bytecode.IndexOf(f.code.instructions, pc.Int())
-	if !ok || !pc.IsFixnum() || f.code.depths[target] != f.code.depths[f.ip]-2 {
+	target := f.code.caseAt(f.ip, pc)
+	if target < 0 {
 		return m.invalidSwitch("has a target that the code does not allow")
 	}
-	f.ip = int32(target)
+	f.ip = target
 	lisp.Store(m.Heap, &f.code.switched[target], f.code.switched[target]+1)
 	return nil
 }

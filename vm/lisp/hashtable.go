@@ -58,6 +58,9 @@ func (t *HashTable) Value() Value { return tagged(t, KindHashTable) }
 // Test returns the name of the test.
 func (t *HashTable) Test() Value { return t.test }
 
+// HasCustomTest reports whether a look into t runs Lisp.
+func (t *HashTable) HasCustomTest() bool { return t.custom != nil }
+
 // Count returns the number of entries.
 func (t *HashTable) Count() int { return t.count }
 

@@ -46,10 +46,10 @@ func (h *Heap) SetCar(cons, v Value) { h.setIn(cons, &cons.cell().car, v) }
 // SetCdr changes the cdr of a cons.
 func (h *Heap) SetCdr(cons, v Value) { h.setIn(cons, &cons.cell().cdr, v) }
 
-// InitCar sets the car of a cons that nothing else can reach yet.
+// InitCar is SetCar for a cons that is new, or in a heap that is not Noting.
 func InitCar(cons, v Value) { cons.cell().car = v }
 
-// InitCdr sets the cdr of a cons that nothing else can reach yet.
+// InitCdr is SetCdr for a cons that is new, or in a heap that is not Noting.
 func InitCdr(cons, v Value) { cons.cell().cdr = v }
 
 // ListBuilder makes a list from its front. The zero value is the empty list.

@@ -135,9 +135,6 @@ func (v Value) Int() int { return int(v.n) }
 // Int64 returns the number in a fixnum.
 func (v Value) Int64() int64 { return v.n }
 
-// ReplaceInt changes the number in a fixnum, sparing the collector's write barrier.
-func (v *Value) ReplaceInt(n int64) { v.n = n }
-
 // Float returns a new float. As in Emacs, it is eq to no other.
 func (h *Heap) Float(f float64) Value {
 	h.floats++

@@ -1,0 +1,236 @@
+package vm
+
+import (
+	"elcdbg/vm/bytecode"
+	"elcdbg/vm/lisp"
+)
+
+// fused is a short run of instructions that sprint does at once, on fixed slots:
+// pushes, the operation that takes them, and the store or branch that takes its result.
+//
+// One starts at every instruction, and each goes from one true state of the stack
+// to another. So sprint can be entered anywhere, and can leave any run to step.
+type fused struct {
+	op   bytecode.Op
+	cost uint8 // instructions in the run
+	// sense is the outcome of a test on which it branches.
+	sense bool
+	// keeps says that the outcome of a test goes to dst, whether or not it branches.
+	keeps bool
+
+	first, last int32 // the indices of the first instruction and of the operation
+	dst         int32
+	a, b, c     operand
+
+	next, target *fused
+	// taken counts the branch, and via the goto that the run starts with.
+	taken, via *int64
+}
+
+// Operations that only fused runs have. They fill gaps among the opcodes, which
+// keeps sprint's switch dense.
+const (
+	opStep  bytecode.Op = 1 + iota // leave it to step
+	opMove                         // dst = a
+	opMove2                        // dst = a, dst+1 = b
+	opSkip                         // only discards
+	opTest                         // branch on a
+	opOther                        // an opcode that stands for a primitive
+)
+
+// operand is a stack slot or, if negative, the complement of a constant's index.
+type operand int32
+
+// sources is the stack and the constants of a frame.
+type sources [2]lisp.Window
+
+// get picks its source without a branch.
+func (s *sources) get(o operand) lisp.Value {
+	sign := o >> 31
+	return *s[sign&1].At(int32(o ^ sign))
+}
+
+// fuser makes the runs of one Code.
+type fuser struct {
+	*Code
+	runs []fused
+	// uncounted takes the counts of runs that start with no goto.
+	uncounted *int64
+}
+
+const longestRun = 16
+
+// warm counts a step, and fuses the code once that is likely to pay. Most top-level
+// forms run only once.
+func (c *Code) warm() {
+	if c.heat++; c.heat > 2*len(c.instructions) {
+		c.fuse()
+	}
+}
+
+func (c *Code) fuse() {
+	f := fuser{Code: c, runs: make([]fused, len(c.instructions)), uncounted: new(int64)}
+	for i := range f.runs {
+		f.runs[i] = f.runAt(int32(i))
+	}
+	// A loop ends in a goto to its test; the two make one run.
+	for i := range f.runs {
+		if run := &f.runs[i]; run.op == bytecode.Goto && run.target.isBranch() && run.target.via == f.uncounted {
+			test := *run.target
+			test.first, test.cost, test.via = run.first, test.cost+1, run.taken
+			*run = test
+		}
+	}
+	c.runs = f.runs
+}
+
+func (run *fused) isBranch() bool { return run.target != nil && run.op != bytecode.Goto }
+
+// opAt returns the operation at an index, or opStep if it must not be fused.
+func (f *fuser) opAt(i int32) bytecode.Op {
+	if int(i) >= len(f.instructions) || f.trapped(i) || f.depths[i] == bytecode.Unreachable {
+		return opStep
+	}
+	return f.instructions[i].Op
+}
+
+// pushes returns what the run of plain pushes from an index puts on the stack.
+func (f *fuser) pushes(start int32, pushed []operand) []operand {
+	for i := start; len(pushed) < cap(pushed); i++ {
+		switch f.opAt(i) {
+		case bytecode.Constant:
+			pushed = append(pushed, ^operand(f.instructions[i].Operand))
+		case bytecode.StackRef, bytecode.Dup:
+			slot := f.depths[i] - 1 - f.instructions[i].Operand
+			if own := slot - f.depths[start]; own >= 0 {
+				pushed = append(pushed, pushed[own])
+			} else {
+				pushed = append(pushed, operand(slot))
+			}
+		default:
+			return pushed
+		}
+	}
+	return pushed
+}
+
+// takes returns how many of its operands an operation can read from anywhere.
+func takes(op bytecode.Op) int {
+	switch op {
+	case bytecode.Aset:
+		return 3
+	case bytecode.Plus, bytecode.Diff, bytecode.Mult, bytecode.Quo, bytecode.Rem, bytecode.Max, bytecode.Min,
+		bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq,
+		bytecode.Cons, bytecode.Nth, bytecode.Aref, bytecode.Setcar, bytecode.Setcdr, bytecode.Switch:
+		return 2
+	case bytecode.Add1, bytecode.Sub1, bytecode.Negate, bytecode.Car, bytecode.Cdr, bytecode.CarSafe, bytecode.CdrSafe,
+		bytecode.Not, bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp,
+		bytecode.Numberp, bytecode.List1, bytecode.VarSet, bytecode.VarBind, bytecode.StackSet,
+		bytecode.GotoIfNil, bytecode.GotoIfNotNil, bytecode.Return:
+		return 1
+	}
+	return 0
+}
+
+func (f *fuser) runAt(start int32) fused {
+	run := fused{op: opStep, first: start, via: f.uncounted}
+	if f.opAt(start) == opStep {
+		return run
+	}
+	pushed := f.pushes(start, make([]operand, 0, 4))
+	run.last = start + int32(len(pushed))
+	wanted := takes(f.opAt(run.last))
+	if spare := min(len(pushed)-wanted, 2); spare > 0 {
+		run.op, run.dst, run.a, run.b = opMove+bytecode.Op(spare-1), f.depths[start], pushed[0], pushed[spare-1]
+		return f.ended(run, start+int32(spare))
+	}
+	var operands [3]operand
+	run.op, run.dst = f.opAt(run.last), f.depths[run.last]-int32(wanted)
+	for i := range wanted - len(pushed) {
+		operands[i] = operand(run.dst) + operand(i)
+	}
+	copy(operands[wanted-len(pushed):], pushed)
+	run.a, run.b, run.c = operands[0], operands[1], operands[2]
+	return f.completed(run)
+}
+
+// completed adds to a run what is particular to its operation.
+func (f *fuser) completed(run fused) fused {
+	in, top, end := f.instructions[run.last], operand(f.depths[run.last]-1), run.last+1
+	switch run.op {
+	case bytecode.StackSet:
+		run.op, run.dst = opMove, int32(top)-in.Operand
+	case bytecode.DiscardNPreserveTOS:
+		run.op, run.dst, run.a = opMove, int32(top)-in.Operand, top
+	case bytecode.Discard, bytecode.DiscardN:
+		run.op = opSkip
+	case bytecode.Goto:
+		return f.branching(run, run.last)
+	case bytecode.GotoIfNil, bytecode.GotoIfNotNil:
+		run.op = opTest
+		return f.branching(run, run.last)
+	case bytecode.GotoIfNilElsePop, bytecode.GotoIfNotNilElsePop:
+		run.op, run.a = opTest, top
+		return f.branching(run, run.last)
+	case bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq, bytecode.Not,
+		bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp, bytecode.Numberp:
+		switch f.opAt(end) {
+		case bytecode.GotoIfNil, bytecode.GotoIfNotNil:
+			return f.branching(run, end)
+		case bytecode.GotoIfNilElsePop, bytecode.GotoIfNotNilElsePop:
+			run.keeps = true
+			return f.branching(run, end)
+		}
+		run.keeps = true
+	case bytecode.VarSet, bytecode.VarBind, bytecode.Unbind:
+		run.b = operand(in.Operand)
+	case bytecode.VarRef:
+		run.b = operand(in.Operand)
+		return f.storing(run, end)
+	case bytecode.Call:
+		run.dst, run.b, run.cost = int32(top)-in.Operand, operand(in.Operand), 1
+		return run
+	case bytecode.Switch, bytecode.Return:
+		run.cost = uint8(end - run.first)
+		return run
+	default:
+		if takes(run.op) > 0 {
+			return f.storing(run, end)
+		}
+		if run.op.Function() == "" || run.op == bytecode.Elt || run.op == bytecode.InteractiveP {
+			return fused{op: opStep, first: run.first}
+		}
+		run.op, run.dst, run.a, run.b, run.cost = opOther, int32(top)+1-int32(in.Pops()), operand(run.op), operand(in.Pops()), 1
+		return run
+	}
+	return f.ended(run, end)
+}
+
+// storing sends a run's result straight to the slot of a stack-set that follows.
+func (f *fuser) storing(run fused, end int32) fused {
+	if f.opAt(end) == bytecode.StackSet {
+		run.dst -= f.instructions[end].Operand
+		end++
+	}
+	return f.ended(run, end)
+}
+
+// branching ends a run with the jump at an index.
+func (f *fuser) branching(run fused, jump int32) fused {
+	op := f.instructions[jump].Op
+	run.sense = op == bytecode.GotoIfNotNil || op == bytecode.GotoIfNotNilElsePop
+	run.target, run.taken = &f.runs[f.targets[jump]], &f.taken[jump]
+	if run.cost = uint8(jump + 1 - run.first); op != bytecode.Goto {
+		run.next = &f.runs[jump+1]
+	}
+	return run
+}
+
+// ended ends a run before an index, or past the discards there, which need no work.
+func (f *fuser) ended(run fused, end int32) fused {
+	for end-run.first < longestRun && (f.opAt(end) == bytecode.Discard || f.opAt(end) == bytecode.DiscardN) {
+		end++
+	}
+	run.cost, run.next = uint8(end-run.first), &f.runs[end]
+	return run
+}
