@@ -18,6 +18,7 @@ import (
 	"elcdbg/vm/primitives/internal/strings"
 	"elcdbg/vm/primitives/internal/symbols"
 	"elcdbg/vm/primitives/internal/syntax"
+	"elcdbg/vm/primitives/internal/system"
 	"elcdbg/vm/primitives/internal/tables"
 )
 
@@ -37,6 +38,7 @@ func Families() []vm.Family {
 		memory.Family,
 		chars.Family,
 		printing.Family,
+		system.Family,
 		keymaps.Family,
 		commands.Family,
 	}

@@ -1,0 +1,307 @@
+// Package overlay is the file system that a debugged program sees: the real
+// disk, with the program's own changes laid over it in memory. A change reaches
+// the disk only where the Host allows it.
+//
+// Names are absolute and separated by slashes. Failures are syscall.Errno
+// values, as the operating system would give them.
+package overlay
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Info describes a file.
+type Info struct {
+	Mode                        fs.FileMode
+	Size                        int64
+	Links, Inode, Device        uint64
+	UID, GID                    int
+	Accessed, Modified, Changed time.Time
+	Target                      string // of a symbolic link
+}
+
+// IsLink reports whether the file is a symbolic link.
+func (i Info) IsLink() bool { return i.Mode&fs.ModeSymlink != 0 }
+
+// Permission is a set of the things that may be done with a file.
+type Permission uint32
+
+// The permissions, with the values that they have in a file's mode.
+const (
+	Execute Permission = 1 << iota
+	Write
+	Read
+)
+
+// A Host stands between the overlay and everything outside it.
+type Host interface {
+	// Ask returns the answer of a question to the disk or the clock.
+	Ask(question func() (any, error)) (any, error)
+	// Allows reports whether the file with this resolved name may really change.
+	Allows(name string) bool
+	// Commit makes a real change.
+	Commit(change func() error) error
+	// HeldBack says that an action on a file was carried out in memory alone.
+	HeldBack(action string, names ...string)
+	// Note is given, after each change in memory, a function that undoes the
+	// change and, called again, redoes it.
+	Note(swap func())
+}
+
+// FS is a file system.
+type FS struct {
+	host   Host
+	roots  node // holds a child for each volume
+	inodes uint64
+}
+
+// New returns a file system that shows the disk unchanged.
+func New(host Host) *FS { return &FS{host: host} }
+
+// A node is a file that was changed in memory, or a folder that leads to one.
+type node struct {
+	disk     string // where the contents lie, unless they are in memory
+	info     *Info  // nil while it is as on the disk
+	data     *chunk
+	children map[string]*node // a nil child has been deleted
+}
+
+// A chunk is the tail of a file. Appending shares all that came before.
+type chunk struct {
+	before *chunk
+	bytes  []byte
+}
+
+// A place is a name in a folder, whether or not a file has that name.
+type place struct {
+	parent *place
+	name   string
+	path   string // with links and dots resolved
+	node   *node  // nil if there is no such file
+	info   Info
+}
+
+// maxLinks is how many symbolic links one name may pass through.
+const maxLinks = 40
+
+func ask[T any](f *FS, question func() (T, error)) (T, error) {
+	answer, err := f.host.Ask(func() (any, error) { return question() })
+	value, _ := answer.(T)
+	return value, err
+}
+
+// find resolves a name. Its last part need not exist, and is followed if it is
+// a link only when follow is set or a slash comes after it.
+func (f *FS) find(name string, follow bool) (*place, error) {
+	at, rest := f.root(name)
+	for links := 0; rest != ""; {
+		part, after, slash := strings.Cut(rest, "/")
+		rest = strings.TrimLeft(after, "/")
+		next, err := f.step(at, part)
+		switch {
+		case err != nil:
+			return nil, err
+		case next.info.IsLink() && (follow || slash):
+			if links++; links > maxLinks {
+				return nil, syscall.ELOOP
+			}
+			target := next.info.Target
+			if slash {
+				target += "/" + rest
+			}
+			if rest = target; path.IsAbs(target) || filepath.IsAbs(target) {
+				at, rest = f.root(target)
+			}
+		case slash && next.node != nil && !next.info.Mode.IsDir():
+			return nil, syscall.ENOTDIR
+		default:
+			at = next
+		}
+	}
+	return at, nil
+}
+
+// existing is find for a file that must be there.
+func (f *FS) existing(name string, follow bool) (*place, error) {
+	p, err := f.find(name, follow)
+	if err != nil {
+		return nil, err
+	}
+	if p.node == nil {
+		return nil, syscall.ENOENT
+	}
+	if p.info == (Info{}) { // the root, which find does not ask about
+		p.info, err = f.describe(p.node)
+	}
+	return p, err
+}
+
+// look is existing for a caller that changes nothing. While nothing at all has
+// changed, the system can resolve the name in one step.
+func (f *FS) look(name string, follow bool) (*place, error) {
+	if len(f.roots.children) > 0 {
+		return f.existing(name, follow)
+	}
+	info, err := ask(f, func() (Info, error) { return stat(name, follow) })
+	return &place{path: name, node: &node{disk: name}, info: info}, err
+}
+
+func (f *FS) root(name string) (root *place, rest string) {
+	volume := filepath.VolumeName(name)
+	top := volume + "/"
+	n := f.roots.children[top]
+	if n == nil {
+		n = &node{disk: top}
+	}
+	return &place{name: top, path: top, node: n}, strings.TrimLeft(name[len(volume):], "/")
+}
+
+// step goes from a folder to one of its names.
+func (f *FS) step(dir *place, name string) (*place, error) {
+	switch {
+	case dir.node == nil:
+		return nil, syscall.ENOENT
+	case name == ".", name == ".." && dir.parent == nil:
+		return dir, nil
+	case name == "..":
+		return dir.parent, nil
+	case filepath.Separator != '/' && strings.ContainsAny(name, `\:`):
+		return nil, syscall.EINVAL // the system would see a path that was never resolved
+	}
+	p := &place{parent: dir, name: name, path: path.Join(dir.path, name)}
+	n, known := dir.node.children[name]
+	if !known && dir.node.disk != "" {
+		n = &node{disk: path.Join(dir.node.disk, name)}
+	}
+	if n == nil {
+		return p, nil
+	}
+	info, err := f.describe(n)
+	if err == syscall.ENOENT {
+		return p, nil
+	}
+	p.node, p.info = n, info
+	return p, err
+}
+
+func (f *FS) describe(n *node) (Info, error) {
+	if n.info != nil {
+		return *n.info, nil
+	}
+	return ask(f, func() (Info, error) { return stat(n.disk, false) })
+}
+
+// Stat describes a file; with follow, the one that a link leads to.
+func (f *FS) Stat(name string, follow bool) (Info, error) {
+	p, err := f.look(name, follow)
+	if err != nil {
+		return Info{}, err
+	}
+	return p.info, nil
+}
+
+// Access fails unless the user has the given permissions for a file.
+func (f *FS) Access(name string, want Permission) error {
+	p, err := f.look(name, true)
+	if err != nil {
+		return err
+	}
+	return f.permit(p, want)
+}
+
+func (f *FS) permit(p *place, want Permission) error {
+	if p.node.info == nil {
+		_, err := ask(f, func() (any, error) { return nil, access(p.node.disk, want) })
+		return err
+	}
+	if want&^granted(p.info) != 0 {
+		return syscall.EACCES
+	}
+	return nil
+}
+
+// ReadFile returns the bytes of a file from offset start up to end, or to the
+// end of the file if end is negative. The caller must not change them.
+func (f *FS) ReadFile(name string, start, end int64) ([]byte, error) {
+	p, err := f.look(name, true)
+	if err != nil {
+		return nil, err
+	}
+	return f.read(p, start, end)
+}
+
+func (f *FS) read(p *place, start, end int64) ([]byte, error) {
+	if err := f.permit(p, Read); err != nil {
+		return nil, err
+	}
+	switch {
+	case p.info.Mode.IsDir():
+		return nil, syscall.EISDIR
+	case p.path == NullDevice:
+		return nil, nil
+	case !p.info.Mode.IsRegular():
+		return nil, ErrSpecial
+	case p.node.disk != "":
+		return ask(f, func() ([]byte, error) { return readRange(p.node.disk, start, end) })
+	}
+	var parts [][]byte
+	for c := p.node.data; c != nil; c = c.before {
+		parts = append(parts, c.bytes)
+	}
+	slices.Reverse(parts)
+	if end < 0 || end > p.info.Size {
+		end = p.info.Size
+	}
+	return slices.Concat(parts...)[min(start, end):end], nil
+}
+
+// ReadDir returns the sorted names in a folder, without "." and "..".
+func (f *FS) ReadDir(name string) ([]string, error) {
+	p, err := f.look(name, true)
+	if err != nil {
+		return nil, err
+	}
+	return f.list(p)
+}
+
+func (f *FS) list(p *place) ([]string, error) {
+	if !p.info.Mode.IsDir() {
+		return nil, syscall.ENOTDIR
+	}
+	if err := f.permit(p, Read); err != nil {
+		return nil, err
+	}
+	names := slices.Collect(maps.Keys(p.node.children))
+	if p.node.disk != "" {
+		onDisk, err := ask(f, func() ([]string, error) { return readNames(p.node.disk) })
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, onDisk...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		n, known := p.node.children[name]
+		return known && n == nil
+	}), nil
+}
+
+// Space returns the total, free and available bytes of the disk that a file is
+// on, or nothing if the system does not tell.
+func (f *FS) Space(name string) ([]int64, error) {
+	p, err := f.existing(name, true)
+	if err != nil {
+		return nil, err
+	}
+	for p.node.disk == "" {
+		p = p.parent
+	}
+	return ask(f, func() ([]int64, error) { return space(p.node.disk) })
+}

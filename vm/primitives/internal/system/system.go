@@ -1,0 +1,186 @@
+// Package system holds the primitives for what lies round a program: the time, the
+// environment, users, threads and processes.
+package system
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// Family is the primitives for the operating system.
+var Family = vm.Family{
+	Name:       "system",
+	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, threadPrimitives, processPrimitives()),
+	Start:      startThread,
+}
+
+var primitives = []vm.Primitive{
+	vm.Def("getenv-internal", 1, 2, getenvInternal),
+	vm.Def("system-name", 0, 0, variableOr(lisp.Known("system-name"), func() string {
+		name, _ := os.Hostname() // a host may have none
+		return name
+	})),
+	vm.Def("invocation-name", 0, 0, copyOf(lisp.Known("invocation-name"))),
+	vm.Def("invocation-directory", 0, 0, copyOf(lisp.Known("invocation-directory"))),
+	vm.Def("emacs-pid", 0, 0, number(os.Getpid)),
+	vm.Def("num-processors", 0, 1, number(runtime.NumCPU)),
+	vm.Def("load-average", 0, 1, loadAverage),
+	vm.Def("locale-info", 1, 1, localeInfo),
+	vm.Def("kill-emacs", 0, 2, killEmacs),
+	vm.Def("daemonp", 0, 0, none),
+	vm.Def("daemon-initialized", 0, 0, func(*vm.Machine, []lisp.Value) (lisp.Value, error) {
+		return lisp.Nil, lisp.Errorf("This function can only be called if emacs is run as a daemon")
+	}),
+	vm.Def("pdumper-stats", 0, 0, none),
+	vm.Def("memory-info", 0, 0, none),
+	vm.Def("malloc-trim", 0, 1, none),
+	vm.Def("profiler-cpu-running-p", 0, 0, none),
+	vm.Def("profiler-memory-running-p", 0, 0, none),
+	vm.Def("gnutls-available-p", 0, 0, none),
+	vm.Def("lcms2-available-p", 0, 0, none),
+	vm.Def("libxml-available-p", 0, 0, none),
+	vm.Def("native-comp-available-p", 0, 0, none),
+	vm.Def("sqlite-available-p", 0, 0, none),
+	vm.Def("sqlitep", 1, 1, none),
+	vm.Def("treesit-available-p", 0, 0, none),
+	vm.Def("treesit-language-available-p", 1, 2, none),
+	vm.Def("treesit-parser-list", 0, 3, none),
+	vm.Def("treesit-parser-p", 1, 1, none),
+	vm.Def("treesit-node-p", 1, 1, none),
+	vm.Def("treesit-compiled-query-p", 1, 1, none),
+}
+
+var (
+	symEnvironment = lisp.Known("process-environment")
+	symKillHook    = lisp.Known("kill-emacs-hook")
+)
+
+// none answers a question about something that the machine does not have.
+func none(*vm.Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }
+
+func number(get func() int) vm.Func {
+	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) { return lisp.Int(vm.Outside(m, get)), nil }
+}
+
+func copyOf(variable lisp.Value) vm.Func {
+	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
+		return m.CallPrimitive("copy-sequence", m.Value(variable))
+	}
+}
+
+// variableOr gives a variable that Emacs sets as it starts, or else asks the system.
+func variableOr(variable lisp.Value, get func() string) vm.Func {
+	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
+		if v := m.Value(variable); v.IsTrue() {
+			return v, nil
+		}
+		return lisp.Str(vm.Outside(m, get)), nil
+	}
+}
+
+// lookUp gives the value of a variable in an environment, t if an entry there
+// unsets it, or nil.
+func lookUp(environment lisp.Value, name string) lisp.Value {
+	for entry := range environment.Items {
+		if !entry.IsString() {
+			continue
+		}
+		switch rest, ok := strings.CutPrefix(entry.Str().String(), name); {
+		case ok && rest == "":
+			return lisp.T
+		case ok && rest[0] == '=':
+			return lisp.Str(rest[1:])
+		}
+	}
+	return lisp.Nil
+}
+
+// Getenv returns a variable of the program's environment.
+func Getenv(m *vm.Machine, name string) (string, bool) {
+	if s := lookUp(m.Value(symEnvironment), name).Str(); s != nil {
+		return s.String(), true
+	}
+	return "", false
+}
+
+func getenvInternal(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	name, err := lisp.CheckString(a[0])
+	if err != nil {
+		return lisp.Nil, err
+	}
+	if a[1].IsCons() {
+		return lookUp(a[1], name.String()), nil
+	}
+	if value, ok := Getenv(m, name.String()); ok {
+		return lisp.Str(value), nil
+	}
+	return lisp.Nil, nil
+}
+
+func loadAverage(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	fields := strings.Fields(vm.Outside(m, func() string { return readTable("/proc/loadavg") }))
+	if len(fields) < 3 {
+		return lisp.Nil, lisp.Errorf("load-average not implemented for this operating system")
+	}
+	loads := make([]lisp.Value, 3)
+	for i := range loads {
+		load, _ := strconv.ParseFloat(fields[i], 64) // the kernel writes numbers
+		if loads[i] = lisp.Int(int(load * 100)); a[0].IsTrue() {
+			loads[i] = m.Float(load)
+		}
+	}
+	return lisp.List(loads...), nil
+}
+
+// readTable returns a file that only some systems have, or nothing.
+func readTable(name string) string {
+	data, _ := os.ReadFile(name)
+	return string(data)
+}
+
+// localeInfo answers for the C locale with UTF-8, in which times are formatted too.
+func localeInfo(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	var names []lisp.Value
+	switch a[0].Name() {
+	case "codeset":
+		return lisp.Str("UTF-8"), nil
+	case "paper":
+		return lisp.List(lisp.Int(210), lisp.Int(297)), nil
+	case "days":
+		for day := range time.Saturday + 1 {
+			names = append(names, lisp.Str(day.String()))
+		}
+	case "months":
+		for month := range time.December {
+			names = append(names, lisp.Str((month + 1).String()))
+		}
+	default:
+		return lisp.Nil, nil
+	}
+	return lisp.Vector(names...), nil
+}
+
+func killEmacs(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	status := 0
+	if a[0].IsFixnum() {
+		status = a[0].Int() & 0xFF
+	}
+	err := m.EachOnHook(symKillHook, func(f lisp.Value) (bool, error) {
+		failure, failed, err := m.ConditionCase(lisp.T, func() (lisp.Value, error) { return m.Call(f) })
+		if failed {
+			_, err = m.CallPrimitive("message", lisp.Str("Error in %s (%S): %S"), symKillHook, f, failure)
+		}
+		return false, err
+	})
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return lisp.Nil, &vm.ExitError{Status: status}
+}
