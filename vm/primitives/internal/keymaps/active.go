@@ -7,20 +7,13 @@ import (
 	"elcdbg/vm/text"
 )
 
-// inUse is the global map and each buffer's local map. Until one is set, it is the
-// one that the user's Emacs starts with.
+// inUse is the global map, which is nil until first needed, and each buffer's local map.
 type inUse struct {
-	global  lisp.Value
-	local   map[*text.Buffer]lisp.Value
-	scratch *text.Buffer
+	global lisp.Value
+	local  map[*text.Buffer]lisp.Value
 }
 
 var maps = vm.NewState(func(*vm.Machine) *inUse { return &inUse{local: map[*text.Buffer]lisp.Value{}} })
-
-func start(m *vm.Machine) error {
-	maps.Of(m).scratch = m.Buffer()
-	return nil
-}
 
 func useGlobalMap(r *script.Run, a []lisp.Value) lisp.Value {
 	if keymap := required(r, a[0]); r.OK() {
@@ -45,7 +38,7 @@ func useLocalMap(r *script.Run, a []lisp.Value) lisp.Value {
 	}
 	switch {
 	case !r.OK():
-	case keymap.IsNil() && r.Buffer() != state.scratch:
+	case keymap.IsNil():
 		lisp.DeleteKey(r.Heap, state.local, r.Buffer())
 	default:
 		lisp.StoreKey(r.Heap, state.local, r.Buffer(), keymap)
@@ -54,12 +47,7 @@ func useLocalMap(r *script.Run, a []lisp.Value) lisp.Value {
 }
 
 func currentLocalMap(r *script.Run, _ []lisp.Value) lisp.Value {
-	state := maps.Of(r.Machine)
-	keymap, set := state.local[r.Buffer()]
-	if !set && r.Buffer() == state.scratch {
-		keymap, _ = r.Fact("local-map")
-	}
-	return keymap
+	return maps.Of(r.Machine).local[r.Buffer()]
 }
 
 type minorMap struct{ mode, keymap lisp.Value }

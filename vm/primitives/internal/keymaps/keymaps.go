@@ -9,12 +9,8 @@ import (
 
 // Family is the primitives of keymaps.
 var Family = vm.Family{
-	Name: "keymaps",
-	Facts: map[string]string{
-		"global-map": "(current-global-map)",
-		"local-map":  "(current-local-map)",
-	},
-	Start: start,
+	Name:  "keymaps",
+	Facts: map[string]string{"global-map": "(current-global-map)"},
 	Primitives: []vm.Primitive{
 		script.Def("make-keymap", 0, 1, makeKeymap),
 		script.Def("make-sparse-keymap", 0, 1, makeSparseKeymap),
