@@ -1,13 +1,13 @@
 package primitives
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"syscall"
 	"time"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/files"
+	"elcdbg/vm/primitives/internal/files/overlay"
 )
 
 // Access is a set of things to do with a file, as in a mode: 4 is reading, 2 is
@@ -24,25 +24,31 @@ type FileInfo struct {
 	Modified time.Time
 }
 
-// StatFile describes the file of an absolute name, if it allows that access.
+// StatFile describes the file of an absolute name, if it allows that access. None
+// may be run, so that a search for a program finds nothing.
 func StatFile(m *vm.Machine, name string, access Access) (FileInfo, error) {
-	info, err := os.Stat(name)
-	if err != nil {
-		return FileInfo{}, err
+	want := overlay.Permission(access)
+	if want&overlay.Execute != 0 {
+		return FileInfo{}, syscall.EACCES
 	}
-	return FileInfo{info.IsDir(), info.Size(), info.ModTime()}, nil
+	info, err := files.FS(m).Stat(name, true)
+	if err == nil {
+		err = files.FS(m).Access(name, want)
+	}
+	return FileInfo{info.Mode.IsDir(), info.Size, info.Modified}, err
 }
 
 // ReadFile returns the content of a file as the program sees it, with the writes
 // that were held back. The content must not be changed.
 func ReadFile(m *vm.Machine, name string, limit int64) ([]byte, error) {
-	return os.ReadFile(name)
+	data, err := files.FS(m).ReadFile(name, 0, limit+1)
+	if int64(len(data)) > limit {
+		return nil, syscall.EFBIG
+	}
+	return data, err
 }
 
 // FileError returns the Lisp error for a failure of StatFile or ReadFile.
 func FileError(m *vm.Machine, action string, failure error, file lisp.Value) error {
-	if errors.Is(failure, fs.ErrNotExist) {
-		return lisp.NewSignal(m.Intern("file-missing"), lisp.Str(action), lisp.Str("No such file or directory"), file)
-	}
-	return lisp.NewSignal(m.Intern("file-error"), lisp.Str(action), lisp.Str(failure.Error()), file)
+	return files.Error(m, action, failure, file)
 }

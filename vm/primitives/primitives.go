@@ -7,8 +7,11 @@ import (
 	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/casing"
 	"elcdbg/vm/primitives/internal/chars"
+	"elcdbg/vm/primitives/internal/codecs"
+	"elcdbg/vm/primitives/internal/coding"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
+	"elcdbg/vm/primitives/internal/files"
 	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/lists"
 	"elcdbg/vm/primitives/internal/memory"
@@ -39,6 +42,9 @@ func Families() []vm.Family {
 		chars.Family,
 		printing.Family,
 		system.Family,
+		coding.Family,
+		files.Family,
+		codecs.Family,
 		keymaps.Family,
 		commands.Family,
 	}
