@@ -25,6 +25,8 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
+	addDebugger(root, flags)
+	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
 	root.AddCommand(newDisasm(), newInfo(), newRun(flags), newPrimitives(flags))
 	return root
 }

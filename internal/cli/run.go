@@ -95,7 +95,7 @@ func (r *Run) Do(cmd *cobra.Command, args []string) error {
 
 // InterruptOnSignal has Ctrl-C interrupt m, until stop is called. A second Ctrl-C
 // ends the process.
-func InterruptOnSignal(m *vm.Machine) (stop func()) {
+func InterruptOnSignal(m interface{ Interrupt() }) (stop func()) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt)
 	go func() {

@@ -4,6 +4,7 @@ package listing
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"elcdbg/disasm"
 	"elcdbg/internal/cli"
+	"elcdbg/internal/near"
 	"elcdbg/internal/safetext"
 	"elcdbg/loader"
 )
@@ -98,10 +100,19 @@ func choose(contents *loader.Contents, names []string) ([]*loader.Function, erro
 			}
 		}
 		if len(within) == 0 {
-			return nil, fmt.Errorf("%s has no function %s; 'elcdbg info' lists those that it has", contents.Name, name)
+			return nil, noFunction(contents, name)
 		}
 	}
 	return chosen, nil
+}
+
+func noFunction(contents *loader.Contents, name string) error {
+	var names []string
+	for _, f := range contents.Functions {
+		names = append(names, f.Name)
+	}
+	hint := cmp.Or(near.Suggestion(name, names), "; 'elcdbg info' lists those that it has")
+	return fmt.Errorf("%s has no function %s%s", contents.Name, name, hint)
 }
 
 func (w *writer) print(text string) { _, _ = w.out.WriteString(text) }

@@ -242,5 +242,6 @@ type Node struct {
 	Type     string // such as "list of 3"
 	Foldable bool
 	Open     bool
-	Same     int // rows that share a number above 0 hold objects that are eq
+	More     bool // it stands for further elements, which follow it when it is open
+	Same     int  // rows that share a number above 0 hold objects that are eq
 }

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/cli"
+	"elcdbg/internal/trace"
+)
+
+func newTrace(flags *cli.Flags) *cobra.Command {
+	t := &trace.Trace{Run: trace.Run{Flags: flags}}
+	cmd := &cobra.Command{
+		Use:   "trace [FILE] -e EXPR",
+		Short: "Print every instruction that an expression executes",
+		Long: `Print each instruction as it is about to run: the clock, the function and pc, and
+the stack. The clock is the debugger's, so "goto CLOCK" there finds any line.
+
+The value, and all that the program prints, go to standard error.`,
+		Example: `  elcdbg trace dash.elc -e '(-sum (list 1 2))' --own
+  elcdbg trace my.elc -e '(my-main)' --function my-parse --op 'goto*' --json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: t.Do,
+	}
+	set := cmd.Flags()
+	set.StringVarP(&t.Expr, "eval", "e", "", "evaluate `EXPR`")
+	set.BoolVar(&t.JSON, "json", false, "print a JSON object for each instruction")
+	set.StringArrayVarP(&t.Functions, "function", "f", nil, "only the function `NAME` and its lambdas (repeatable)")
+	set.StringArrayVar(&t.Opcodes, "op", nil, "only opcodes that match `GLOB` (repeatable)")
+	set.BoolVar(&t.Own, "own", false, "only the code of FILE")
+	set.IntVar(&t.Depth, "depth", 0, "only the outermost `N` levels of calls")
+	set.Int64Var(&t.From, "from", 0, "start printing at `CLOCK`")
+	set.Int64Var(&t.To, "to", -1, "end the run at `CLOCK`; -1 is its end")
+	flags.AddRunning(set)
+	return cmd
+}

@@ -1,0 +1,100 @@
+package command
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Key is what a key does on the screen.
+type Key struct {
+	Names  []string // as Bubble Tea spells them
+	Help   string
+	Action Action
+	Line   string // for Run, the command; for Prompt, the text to start with
+}
+
+// Action is the part of a key's work that only the screen can do.
+type Action int
+
+// The actions.
+const (
+	Run Action = iota // execute Key.Counted
+	Prompt
+	UntilCursor
+	BreakAtCursor
+	BreakOnOpcode
+	OriginAtCursor
+	ListBreakpoints
+	Pick
+	ShowHelp
+	Search
+	NextPane
+	PreviousPane
+	Open
+	Close
+	CursorUp
+	CursorDown
+	PageUp
+	PageDown
+	CursorFirst
+	CursorLast
+	Interrupt
+)
+
+// ScreenKeys returns the keys that belong to no command. Digits, which make
+// a count, are not among them.
+func ScreenKeys() []Key {
+	return []Key{
+		{Names: []string{":"}, Help: "type a command", Action: Prompt},
+		{Names: []string{"/"}, Help: "search", Action: Search},
+		{Names: []string{"tab"}, Help: "next pane", Action: NextPane},
+		{Names: []string{"shift+tab"}, Help: "previous pane", Action: PreviousPane},
+		{Names: []string{"enter"}, Help: "open or follow", Action: Open},
+		{Names: []string{"esc"}, Help: "close or go back", Action: Close},
+		{Names: []string{"j", "down", "ctrl+n"}, Help: "move down", Action: CursorDown},
+		{Names: []string{"k", "up", "ctrl+p"}, Help: "move up", Action: CursorUp},
+		{Names: []string{"pgdown", "ctrl+v"}, Help: "a page down", Action: PageDown},
+		{Names: []string{"pgup", "alt+v"}, Help: "a page up", Action: PageUp},
+		{Names: []string{"g", "home"}, Help: "to the first row", Action: CursorFirst},
+		{Names: []string{"G", "end"}, Help: "to the last row", Action: CursorLast},
+		{Names: []string{"ctrl+c"}, Help: "interrupt a run", Action: Interrupt},
+	}
+}
+
+// KeyFor finds what the key of that name does.
+func KeyFor(name string) (Key, bool) {
+	keys := ScreenKeys()
+	for _, c := range all() {
+		keys = append(keys, c.Keys...)
+	}
+	for _, k := range keys {
+		if slices.Contains(k.Names, name) {
+			return k, true
+		}
+	}
+	return Key{}, false
+}
+
+// Counted returns the line that a Run key executes after the user typed
+// count, which is 0 for none. A command that takes no count ignores it.
+func (k Key) Counted(count int) string {
+	if c, err := lookup(k.Line); err != nil || c.Args != "[N]" || count == 0 {
+		return k.Line
+	}
+	return k.Line + " " + strconv.Itoa(count)
+}
+
+// Labels spells the key's names for the user.
+func (k Key) Labels() []string {
+	spell := strings.NewReplacer(" ", "space", "ctrl+", "C-", "alt+", "M-", "shift+", "S-")
+	labels := make([]string, len(k.Names))
+	for i, name := range k.Names {
+		labels[i] = spell.Replace(name)
+	}
+	return labels
+}
+
+func runs(line string, names ...string) []Key {
+	return []Key{{Names: names, Help: line, Line: line}}
+}

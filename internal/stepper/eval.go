@@ -1,0 +1,281 @@
+package stepper
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"elcdbg/loader"
+	"elcdbg/vm"
+	"elcdbg/vm/bytecode"
+	"elcdbg/vm/lisp"
+)
+
+// lookSteps bounds an expression of the user's, which may well not end.
+const lookSteps = 20_000_000
+
+func checkSyntax(expr string) error {
+	const anyVersion = 30
+	_, err := loader.ReadExpression(lisp.NewHeap(anyVersion), expr)
+	return err
+}
+
+// look runs f off the clock and takes back all that it did.
+func (r *run) look(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = crash(cause)
+		}
+	}()
+	return r.m.Look(lookSteps, func() error {
+		// The error's data may not survive the rollback, so it is printed first.
+		_, err := r.m.Run(func() (lisp.Value, error) { return lisp.Nil, f() })
+		if signal, ok := errors.AsType[*lisp.Signal](err); ok {
+			return errors.New(r.m.Preview(signal.Condition(), longPreview))
+		}
+		return err
+	})
+}
+
+// evalIn evaluates expr in the frame at an index, or in none if that is -1, and
+// gives use the value before all is taken back.
+func (r *run) evalIn(frame int, expr string, use func(lisp.Value) error) error {
+	scope := r.scopeOf(frame, expr)
+	return r.look(func() error {
+		v, err := scope.eval(r.m, expr)
+		if err != nil {
+			return err
+		}
+		return use(v)
+	})
+}
+
+// A local is a name by which an expression can use a value of a frame.
+type local struct {
+	name  string
+	slot  int // or -1 if it is no longer on the stack
+	value lisp.Value
+}
+
+// A scope is the variables of a frame.
+type scope struct {
+	locals []local
+	env    lisp.Value // of interpreted code
+}
+
+// scopeOf returns the variables that expr may use in the frame at an index.
+func (r *run) scopeOf(frame int, expr string) scope {
+	sc := scope{env: lisp.List(lisp.T)}
+	if frame < 0 {
+		frame = r.m.Depth() - 1
+	}
+	if frame < 0 {
+		return sc
+	}
+	f := r.m.Frame(frame)
+	if env := r.envOf(frame); f.Kind != vm.CodeFrame && env.IsTrue() {
+		sc.env = env
+	}
+	sc.locals = r.locals(f)
+	if stack := stackOf(f); strings.Contains(expr, "$") && len(stack) > 0 {
+		for i, v := range stack {
+			sc.locals = append(sc.locals, local{"$" + strconv.Itoa(i), i, v})
+		}
+		sc.locals = append(sc.locals, local{"$", len(stack) - 1, stack[len(stack)-1]})
+	}
+	return sc
+}
+
+// envOf returns eval's environment as it was when the frame made its call.
+func (r *run) envOf(frame int) lisp.Value {
+	for frame++; frame < r.m.Depth() && r.m.Frame(frame).Kind == vm.FormFrame; {
+		frame++
+	}
+	if frame < r.m.Depth() {
+		for i := r.m.Frame(frame).Bindings; i < r.m.BindingCount(); i++ {
+			if b := r.m.Binding(i); b.Kind == vm.EnvBinding {
+				return b.Value
+			}
+		}
+	}
+	return r.m.Env()
+}
+
+func (sc scope) eval(m *vm.Machine, expr string) (lisp.Value, error) {
+	form, err := loader.ReadExpression(m.Heap, expr)
+	if err != nil {
+		return lisp.Nil, err
+	}
+	env := sc.env
+	for _, l := range sc.locals {
+		// Reading has interned every name that the expression uses.
+		if symbol := m.Obarray().Find([]byte(l.name)); symbol != nil {
+			env = lisp.Cons(lisp.Cons(symbol.Value(), l.value), env)
+		}
+	}
+	return m.Eval(form, env)
+}
+
+// stackOf returns a compiled frame's stack, and the arguments of any other.
+func stackOf(f vm.Frame) []lisp.Value {
+	if f.Kind == vm.CodeFrame {
+		return f.Stack
+	}
+	return f.Args
+}
+
+// locals names the values of a frame. The compiler reuses an argument's slot
+// after its last use; the name then stands for what was passed.
+func (r *run) locals(f vm.Frame) []local {
+	if f.Kind != vm.CodeFrame {
+		return nil
+	}
+	parameters := r.parameters(f.Func)
+	kept := keptSlots(f, len(parameters))
+	list := make([]local, len(parameters))
+	for i, name := range parameters {
+		switch list[i] = (local{name: name, slot: -1}); {
+		case i < kept:
+			list[i].slot, list[i].value = i, f.Stack[i]
+		case i >= len(f.Args):
+		case i == len(parameters)-1 && hasRest(f.Func):
+			list[i].value = lisp.List(f.Args[i:]...)
+		default:
+			list[i].value = f.Args[i]
+		}
+	}
+	return list
+}
+
+func hasRest(f *lisp.Func) bool { return f.Slots()[lisp.FuncArgs].Int()&128 != 0 }
+
+// keptSlots returns how many of a frame's first slots nothing can have popped on
+// the way to its instruction.
+func keptSlots(f vm.Frame, slots int) int {
+	type state struct{ index, depth, kept int }
+	instructions := f.Code.Instructions()
+	best := map[int]int{}
+	for todo := []state{{0, slots, slots}}; len(todo) > 0; {
+		at := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if kept, seen := best[at.index]; at.index >= len(instructions) || seen && kept <= at.kept {
+			continue
+		}
+		best[at.index] = at.kept
+		in := instructions[at.index]
+		next := state{at.index + 1, at.depth - in.Pops() + in.Pushes(), min(at.kept, at.depth-in.Pops())}
+		if in.Op.FallsThrough() {
+			todo = append(todo, next)
+		}
+		if in.Op == bytecode.GotoIfNilElsePop || in.Op == bytecode.GotoIfNotNilElsePop || in.Op.PushesHandler() {
+			next.depth++
+		}
+		for _, pc := range jumpTargets(f, at.index) {
+			next.index, _ = bytecode.IndexOf(instructions, pc)
+			todo = append(todo, next)
+		}
+	}
+	return max(0, min(best[f.Index], len(f.Stack)))
+}
+
+func jumpTargets(f vm.Frame, index int) (pcs []int) {
+	instructions := f.Code.Instructions()
+	switch in := instructions[index]; {
+	case in.Op.Operand() == bytecode.TargetOperand:
+		return []int{int(in.Operand)}
+	case in.Op == bytecode.Switch && index > 0 && instructions[index-1].Op == bytecode.Constant:
+		if table := constantsOf(f)[instructions[index-1].Operand].HashTable(); table != nil {
+			for _, pc := range table.All {
+				pcs = append(pcs, pc.Int())
+			}
+		}
+	}
+	return pcs
+}
+
+func constantsOf(f vm.Frame) []lisp.Value { return f.Func.Slots()[lisp.FuncConstants].Slots() }
+
+// calm takes back an interrupt that came too late to stop anything.
+func (s *Session) calm() {
+	s.interrupting.Store(false)
+	_ = s.run.m.Look(1, s.run.m.Poll) // which fails if there was one
+}
+
+// with gives use the value that ref names.
+func (s *Session) with(ref Ref, use func(lisp.Value) error) error {
+	var values []lisp.Value
+	f, hasFrame := s.selectedFrame()
+	switch ref.Area {
+	case InExpr:
+		s.calm()
+		return s.run.evalIn(s.selected, ref.Text, use)
+	case InStack:
+		values = stackOf(f)
+	case InBinding:
+		for _, b := range s.run.bindings() {
+			values = append(values, b.value)
+		}
+	case InConstant:
+		if code, ok := s.codeNamed(ref.Text); ok && ref.Text != "" {
+			values = code.Constants
+		} else if hasFrame && f.Kind == vm.CodeFrame {
+			values = constantsOf(f)
+		}
+	}
+	if ref.Index < 0 || ref.Index >= len(values) || values[ref.Index] == lisp.Unbound {
+		return errors.New("there is no value here")
+	}
+	return use(values[ref.Index])
+}
+
+// Whole prints all of a value, on one line.
+func (s *Session) Whole(ref Ref) (text string, err error) {
+	err = s.with(ref, func(v lisp.Value) error {
+		text = s.run.m.Inspect(v)
+		return nil
+	})
+	return text, err
+}
+
+// Display has an expression evaluated at each stop.
+func (s *Session) Display(expr string) (Display, error) {
+	if err := checkSyntax(expr); err != nil {
+		return Display{}, err
+	}
+	s.lastDisplay++
+	d := s.evalDisplay(Display{ID: s.lastDisplay, Expr: expr})
+	d.Changed = false
+	s.displays = append(s.displays, d)
+	return d, nil
+}
+
+func (s *Session) evalDisplay(old Display) Display {
+	d := Display{ID: old.ID, Expr: old.Expr}
+	err := s.with(Ref{Area: InExpr, Text: d.Expr}, func(v lisp.Value) error {
+		d.Value = s.run.m.Preview(v, longPreview)
+		return nil
+	})
+	if err != nil {
+		d.Value, d.Failed = err.Error(), true
+	}
+	d.Changed = d.Value != old.Value
+	return d
+}
+
+func (s *Session) updateDisplays() {
+	for i, d := range s.displays {
+		s.displays[i] = s.evalDisplay(d)
+	}
+}
+
+// Undisplay removes a displayed expression.
+func (s *Session) Undisplay(id int) error {
+	i := slices.IndexFunc(s.displays, func(d Display) bool { return d.ID == id })
+	if i < 0 {
+		return fmt.Errorf("there is no display %d", id)
+	}
+	s.displays = slices.Delete(s.displays, i, i+1)
+	return nil
+}

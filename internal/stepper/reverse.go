@@ -1,0 +1,270 @@
+package stepper
+
+import (
+	"errors"
+
+	"elcdbg/vm"
+)
+
+var errReplayInterrupted = errors.New("interrupted; the run is where it was")
+
+// scan takes a fresh machine to a goal. The session's own run is not touched.
+func (s *Session) scan(g *goal) (*run, error) {
+	r, err := s.newRun()
+	if err != nil {
+		return nil, err
+	}
+	if g.until != nil {
+		s.target.Store(max(0, g.until.Clock-s.run.base))
+		defer s.target.Store(-1)
+	}
+	s.machine.Store(r.m)
+	r.advance(g)
+	s.machine.Store(s.run.m)
+	if s.interrupting.Load() {
+		r.close()
+		return nil, errReplayInterrupted
+	}
+	return r, nil
+}
+
+// survey is scan for a goal that only gathers facts on its way to the present.
+func (s *Session) survey(g *goal) error {
+	r, err := s.scan(g)
+	if err == nil {
+		r.close()
+	}
+	return err
+}
+
+// surveyor returns a goal that shows visit the points of this phase before the present.
+func (s *Session) surveyor(visit func(r *run, p *point)) *goal {
+	now := s.run.here().moment
+	g := goalAt(now)
+	g.reached = func(r *run, p *point) bool {
+		if p.phase == now.phase && p.before(now) {
+			visit(r, p)
+		}
+		return !p.before(now)
+	}
+	return g
+}
+
+// replay replaces the session's run with a fresh one that has reached a goal.
+func (s *Session) replay(g *goal) error {
+	r, err := s.scan(g)
+	if err == nil {
+		s.adopt(r)
+	}
+	return err
+}
+
+// refill replays to a moment, and fills the window on the last of the way.
+func (s *Session) refill(at moment) error {
+	g := goalAt(at)
+	g.remember = at.Clock - min(windowSpan(s.run.here().depth), affordableSpan(at))
+	return s.replay(g)
+}
+
+// affordableSpan keeps the cost of remembering small beside that of the replay.
+func affordableSpan(at moment) int64 {
+	const least, share = 256, 1024
+	return max(least, at.Clock/share)
+}
+
+// seek goes to an earlier moment.
+func (s *Session) seek(at moment) error {
+	if i, found := s.run.window.find(at); found {
+		s.run.window.seek(s.run, i)
+		return nil
+	}
+	return s.refill(at)
+}
+
+// makeLive brings the machine itself to the point that it shows.
+func (s *Session) makeLive() error {
+	if !s.run.window.rewound() {
+		return nil
+	}
+	return s.refill(s.run.here().moment)
+}
+
+// shownClock is the machine's clock at the instruction that the user sees: the
+// one about to run or, inside one, that one.
+func (r *run) shownClock() int64 {
+	p := r.here()
+	if !p.isInstruction() && p.Clock > r.base && r.innermostCode(r.m.Depth()) >= 0 {
+		return p.Clock - 1
+	}
+	return p.Clock
+}
+
+// started reports whether there is anything to go back to.
+func (s *Session) started() bool {
+	return s.run.active && s.run.here().Clock > s.run.base
+}
+
+const atStart = "this is the start of the run"
+
+// retreat is a backward motion to the moment that choose gives, if it gives
+// one, else to the start.
+func (s *Session) retreat(choose func() (moment, bool, error)) error {
+	s.prepare()
+	if !s.started() {
+		s.stop.Notes = []string{atStart}
+		return nil
+	}
+	at, found, err := choose()
+	if err != nil {
+		return err
+	}
+	if start := instructionAt(s.run.phase, s.run.base); !found || at.Clock < start.Clock {
+		at, found = start, false
+	}
+	if err := s.seek(at); err != nil {
+		return err
+	}
+	s.settle(Stepped)
+	if !found {
+		s.note(atStart)
+	}
+	return nil
+}
+
+// Back goes back n instructions, and from there out of an autoload.
+func (s *Session) Back(n int) error {
+	inAutoload := s.run.here().autoloading
+	return s.retreat(func() (moment, bool, error) {
+		at := instructionAt(s.run.phase, s.run.shownClock()-int64(n))
+		if at.Clock < s.run.base {
+			return at, false, nil
+		}
+		if err := s.seek(at); err != nil || inAutoload || !s.run.here().autoloading {
+			return at, true, err
+		}
+		return s.lastInstruction(s.run.base, -1, func(p *point) bool { return !p.autoloading })
+	})
+}
+
+// ReverseNext goes back to the previous instruction of the selected frame or,
+// from its first, to the call.
+func (s *Session) ReverseNext() error {
+	f, ok := s.selectedFrame()
+	caller := s.run.innermostCode(s.selected)
+	if !ok || caller < 0 && (f.Kind != vm.CodeFrame || f.Entered >= s.run.shownClock()) {
+		return s.Back(1)
+	}
+	level, since := s.selected+1, f.Entered
+	if caller >= 0 {
+		since = s.run.m.Frame(caller).Entered
+	}
+	return s.retreat(func() (moment, bool, error) {
+		return s.lastInstruction(since, level, func(p *point) bool {
+			return p.depth <= caller+1 || p.depth <= level && p.Clock >= f.Entered
+		})
+	})
+}
+
+// ReverseFinish goes back to the instruction that led to the selected frame.
+func (s *Session) ReverseFinish() error {
+	f, ok := s.selectedFrame()
+	if !ok {
+		return s.Back(1)
+	}
+	caller := s.run.innermostCode(s.selected)
+	return s.retreat(func() (moment, bool, error) {
+		switch {
+		case caller < 0:
+			// Source code made the call, so the frame's own start is the nearest there is.
+			return instructionAt(s.run.phase, min(f.Entered, s.run.here().Clock-1)), f.Entered > s.run.base, nil
+		case f.Kind != vm.CodeFrame && caller == s.selected-1 && s.run.innermostCode(s.run.m.Depth()) == caller:
+			return instructionAt(s.run.phase, f.Entered-1), true, nil
+		}
+		return s.lastInstruction(s.run.m.Frame(caller).Entered, caller+1, func(p *point) bool { return p.depth <= caller+1 })
+	})
+}
+
+// lastInstruction finds the latest instruction before the one shown that passes
+// a test. None lies before the clock since, or deeper than level frames.
+func (s *Session) lastInstruction(since int64, level int, test func(*point) bool) (at moment, found bool, err error) {
+	now := instructionAt(s.run.phase, s.run.shownClock())
+	passes := func(p *point) bool { return p.isInstruction() && p.phase == now.phase && p.before(now) && test(p) }
+	if at, found = s.run.window.last(now, passes); found {
+		return at, true, nil
+	}
+	g := s.surveyor(func(_ *run, p *point) {
+		if passes(p) {
+			at, found = p.moment, true
+		}
+	})
+	// Most searches end close by, so the long one is tried only second.
+	const closeBy = 1 << 14
+	for _, from := range []int64{max(since, now.Clock-closeBy), since} {
+		g.from, g.level = from, level
+		if err := s.survey(g); err != nil || found || from == since {
+			return at, found, err
+		}
+	}
+	return at, false, nil
+}
+
+// ReverseContinue goes back to the last point at which a breakpoint stops.
+func (s *Session) ReverseContinue() error {
+	err := s.retreat(s.lastStop)
+	if err != nil || !s.started() && !s.run.here().isInstruction() {
+		return err
+	}
+	if s.run.window.epoch != s.epoch {
+		err = s.refill(s.run.here().moment)
+	}
+	if err == nil && s.stopsAt(s.run.here()) {
+		s.settle("")
+	}
+	return err
+}
+
+func (s *Session) lastStop() (at moment, found bool, err error) {
+	if !s.anyEnabled() {
+		return at, false, nil
+	}
+	now := s.run.here().moment
+	// Whether a hit is the Nth is known only by counting from the start.
+	if s.run.window.epoch == s.epoch && !s.anyCounted() {
+		if at, found = s.run.window.last(now, func(p *point) bool { return p.phase == now.phase && s.stopsAt(p) }); found {
+			return at, true, nil
+		}
+	}
+	g := s.surveyor(func(_ *run, p *point) {
+		if s.stopsAt(p) {
+			at, found = p.moment, true
+		}
+	})
+	g.heed = tally
+	err = s.survey(g)
+	return at, found, err
+}
+
+// Goto goes to the instruction at a clock, or as far as the run goes.
+func (s *Session) Goto(clock int) error {
+	r := s.run
+	at := instructionAt(r.phase, r.base+min(int64(clock), never/2))
+	if here := r.here(); !here.before(at) {
+		if here.moment == at {
+			s.prepare()
+			s.settle(Stepped)
+			return nil
+		}
+		return s.retreat(func() (moment, bool, error) { return at, true, nil })
+	}
+	known := !s.furthest.before(at)
+	g := goalAt(at)
+	g.heed, g.remember = tally, at.Clock-min(windowSpan(r.here().depth), affordableSpan(at))
+	g.reached = func(_ *run, p *point) bool { return !p.before(at) || p.part == ending || p.halts() && !known }
+	arrived, err := s.move(g)
+	if p := s.run.here(); arrived && !p.halts() {
+		s.settle(Stepped)
+	} else if err == nil && p.Clock != at.Clock && s.stop.Reason != Interrupted {
+		s.note("the run does not get to clock %d", clock)
+	}
+	return err
+}

@@ -1,0 +1,240 @@
+package stepper
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"elcdbg/loader"
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// A run is one machine on its way through the session's history. It lives in a
+// coroutine, so that it can pause inside a primitive that called back.
+type run struct {
+	s *Session
+	m *vm.Machine
+	names
+
+	resume func() (struct{}, bool)
+	cancel func()
+	yield  func(struct{}) bool
+
+	goal     *goal
+	deep     bool  // the run is in frames that the goal passes over
+	head     point // where the machine itself is
+	window   window
+	pending  point // gathers what the next point will report
+	polls    int   // since an interrupt was asked for
+	nextEdit int
+
+	phase  int
+	base   int64 // the machine's clock at the start of the phase
+	active bool  // the user's code is running, not what prepares for it
+
+	loadingFile bool
+	form        *topLevel // that is loading
+	forms       int
+
+	matcher matcher
+	counts  map[*vm.Code][]int64
+	output  output
+}
+
+// abandoned is panicked to leave a run at once. An error would unwind the
+// program's bindings, which can reach the log that all runs share.
+type abandoned struct{}
+
+var errSkipped = errors.New("the form was skipped")
+
+func (s *Session) newRun() (*run, error) {
+	r := &run{s: s, counts: map[*vm.Code][]int64{}, output: output{s: s}}
+	var err error
+	if r.m, err = s.setup.Machine(&r.output, s.log); err != nil {
+		return nil, err
+	}
+	r.matcher.start(r)
+	loader.Observe(r.m, r.loadForm)
+	r.head.Clock = -1
+	r.m.SetHook(r.hook)
+	r.resume, r.cancel = iter.Pull(r.live)
+	return r, nil
+}
+
+// live is the body of the coroutine.
+func (r *run) live(yield func(struct{}) bool) {
+	r.yield = yield
+	defer func() {
+		if cause := recover(); cause != nil && cause != (abandoned{}) {
+			r.window.drop(r.m)
+			r.head = r.end(lisp.Nil, crash(cause))
+		}
+	}()
+	r.m.SetLimit(r.limit())
+	v, err := lisp.Nil, r.load()
+	for {
+		// A phase's end is no place for an edit that could give an error.
+		_ = r.arrive(r.end(v, err))
+		r.phase, r.base, r.active = r.phase+1, r.m.Clock(), false
+		r.plan()
+		v, err = r.m.Run(func() (lisp.Value, error) { return r.evaluate(r.s.calls[r.phase-1]) })
+	}
+}
+
+// crashError is a Go panic in the machine, after which it cannot go on.
+type crashError struct{ error }
+
+func crash(cause any) error {
+	return crashError{fmt.Errorf("elcdbg has a bug, met in %s: %v", panicSite(debug.Stack()), cause)}
+}
+
+// panicSite finds in a stack trace the function that panicked.
+func panicSite(trace []byte) string {
+	_, below, _ := strings.Cut(string(trace), "\npanic(")
+	return regexp.MustCompile(`(?m)^elcdbg/.*\(`).FindString(below) + ")"
+}
+
+func (r *run) end(v lisp.Value, err error) point {
+	p := r.take(r.m.Position(), ending)
+	p.value, p.err = v, err
+	return p
+}
+
+// load loads the libraries and the file. The user has been shown any Lisp error
+// and chosen to go on, so only other errors end it.
+func (r *run) load() error {
+	setup := r.s.setup
+	for i, step := range []func(*vm.Machine) error{setup.LoadLibraries, setup.LoadFile, setup.VisitBuffer} {
+		r.loadingFile = i == 1
+		if err := r.forgive(step(r.m)); err != nil {
+			return err
+		}
+	}
+	r.loadingFile = false
+	return nil
+}
+
+func (r *run) forgive(err error) error {
+	if _, failed := errors.AsType[*lisp.Signal](err); failed {
+		return nil
+	} else if errors.Is(err, errSkipped) {
+		r.m.SetLimit(r.limit())
+		return nil
+	}
+	return err
+}
+
+// topLevel is a form of the file being debugged.
+type topLevel struct {
+	loader.LoadedForm
+	number int
+}
+
+// loadForm stands around each top-level form of each compiled file.
+func (r *run) loadForm(form loader.LoadedForm, evaluate func() error) error {
+	own := r.loadingFile && form.Depth == 0
+	r.names.add(form, own)
+	if !own {
+		return evaluate()
+	}
+	r.forms++
+	r.form = &topLevel{form, r.forms}
+	if r.s.config.StopOnLoad && !r.active {
+		r.activate()
+	}
+	_, err := r.m.Run(func() (lisp.Value, error) { return lisp.Nil, evaluate() })
+	r.form = nil
+	return r.forgive(err)
+}
+
+func (r *run) limit() int64 {
+	if r.active {
+		return r.s.config.MaxSteps
+	}
+	return r.s.config.LoadSteps
+}
+
+// activate starts the clock that the user sees.
+func (r *run) activate() {
+	r.base, r.active = r.m.Clock(), true
+	clear(r.counts)
+	r.matcher.trapVariables()
+	r.m.SetLimit(r.limit())
+	r.plan()
+}
+
+var (
+	symMacroexpandAll = lisp.Known("macroexpand-all")
+	symCompilerMacro  = lisp.Known("macroexp--compiler-macro")
+	symLexicalBinding = lisp.Known("lexical-binding")
+	symAutoload       = lisp.Known("autoload")
+)
+
+// evaluate runs a call, doing first what would only be in the user's way.
+func (r *run) evaluate(expr string) (lisp.Value, error) {
+	m := r.m
+	m.SetLimit(r.limit())
+	form, err := loader.ReadExpression(m.Heap, expr)
+	if err == nil {
+		form, err = r.expandMacros(form)
+	}
+	if err != nil {
+		return lisp.Nil, err
+	}
+	if def, _ := m.Indirect(form.Car()); form.Car().IsSymbol() && def.Car() == symAutoload {
+		if err := m.Autoload(def, form.Car(), lisp.Nil); err != nil {
+			return lisp.Nil, err
+		}
+	}
+	r.activate()
+	return m.With(func() (lisp.Value, error) { return m.Eval(form, lisp.T) }, symLexicalBinding, lisp.T)
+}
+
+// expandMacros leaves compiler macros alone, as eval does: they would inline
+// the very function that the user wants to step.
+func (r *run) expandMacros(form lisp.Value) (lisp.Value, error) {
+	m := r.m
+	if m.Function(symMacroexpandAll).IsNil() {
+		return form, nil
+	}
+	keepForm, err := loader.ReadExpression(m.Heap, "(lambda (_handler form) form)")
+	if err != nil {
+		return lisp.Nil, err
+	}
+	applier, saved := m.Symbol(symCompilerMacro), m.Function(symCompilerMacro)
+	m.SetCell(applier, lisp.FunctionCell, keepForm)
+	form, err = m.With(func() (lisp.Value, error) { return m.Call(symMacroexpandAll, form) }, symLexicalBinding, lisp.T)
+	m.SetCell(applier, lisp.FunctionCell, saved)
+	return form, err
+}
+
+// here returns the point that the machine shows, which may lie in the window.
+func (r *run) here() *point {
+	if r.window.rewound() {
+		return &r.window.records[r.window.cursor].point
+	}
+	return &r.head
+}
+
+// advance goes forwards to a goal: through the window, then for real.
+func (r *run) advance(g *goal) {
+	r.goal, r.deep = g, false
+	for i := r.window.cursor + 1; i < len(r.window.records); i++ {
+		if r.offer(&r.window.records[i].point) {
+			r.window.seek(r, i)
+			return
+		}
+	}
+	r.window.toHead(r)
+	r.plan()
+	r.resume()
+}
+
+func (r *run) close() {
+	r.window.toHead(r)
+	r.cancel()
+}
