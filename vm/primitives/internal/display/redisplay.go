@@ -1,0 +1,134 @@
+package display
+
+import (
+	"slices"
+
+	"golang.org/x/text/unicode/bidi"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/buffers"
+	"elcdbg/vm/primitives/internal/script"
+	"elcdbg/vm/text"
+)
+
+var redisplayPrimitives = []primitive{
+	script.Def("redisplay", 0, 1, func(r *script.Run, _ []lisp.Value) lisp.Value { return lisp.Bool(r.Var("executing-kbd-macro").IsNil()) }),
+	script.Def("redraw-display", 0, 0, script.Always(lisp.Nil)),
+	script.Def("set-buffer-redisplay", 4, 4, script.Always(lisp.Nil)),
+	script.Def("long-line-optimizations-p", 0, 0, script.Always(lisp.Nil)),
+	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
+	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
+	script.Def("internal-show-cursor-p", 0, 1, script.Always(lisp.T)),
+	script.Def("invisible-p", 1, 1, invisibleP),
+	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
+	def("force-window-update", 0, 1, forceWindowUpdate),
+	def("format-mode-line", 1, 4, func(s screen, a []lisp.Value) lisp.Value {
+		s.window(anyWindow, a[2])
+		return lisp.Str("")
+	}),
+	undrawn("pos-visible-in-window-p", 0, 3, 1),
+	undrawn("posn-at-point", 0, 2, 1),
+	undrawn("window-line-height", 0, 2, 1),
+	undrawn("window-lines-pixel-dimensions", 0, 6, 0),
+	undrawn("fringe-bitmaps-at-pos", 0, 2, 1),
+
+	// A terminal has no fonts and no images.
+	script.Def("fontp", 1, 2, script.Always(lisp.Nil)),
+	script.Def("font-family-list", 0, 1, script.Always(lisp.Nil)),
+	script.Def("internal-char-font", 1, 2, script.Always(lisp.Nil)),
+	script.Def("clear-font-cache", 0, 0, script.Always(lisp.Nil)),
+	script.Def("clear-face-cache", 0, 1, script.Always(lisp.Nil)),
+	script.Def("image-transforms-p", 0, 1, script.Always(lisp.Nil)),
+
+	script.Def("define-fringe-bitmap", 2, 5, defineFringeBitmap),
+	script.Def("set-fringe-bitmap-face", 1, 2, func(r *script.Run, a []lisp.Value) lisp.Value {
+		if r.IsSymbol(a[0]) && r.Get(a[0], symFringe).IsNil() {
+			r.Errorf("Undefined fringe bitmap")
+		}
+		return lisp.Nil
+	}),
+}
+
+// undrawn defines a primitive that asks what is drawn in the window at an index
+// of its arguments. Nothing is.
+func undrawn(name string, least, most, index int) primitive {
+	return def(name, least, most, func(s screen, a []lisp.Value) lisp.Value {
+		s.window(liveWindow, a[index])
+		return lisp.Nil
+	})
+}
+
+func forceWindowUpdate(s screen, a []lisp.Value) lisp.Value {
+	if _, isBuffer := lisp.As[*text.Buffer](a[0]); isBuffer || a[0].IsString() {
+		return lisp.Bool(getBufferWindow(s, a).IsTrue())
+	}
+	_, isWindow := lisp.As[*window](a[0])
+	return lisp.Bool(isWindow || a[0].IsNil())
+}
+
+// invisibility returns t if a property hides text, 2 if it leaves an ellipsis, else nil.
+func invisibility(m *vm.Machine, property, spec lisp.Value) lisp.Value {
+	if property.IsNil() || spec == lisp.T {
+		return lisp.Bool(property.IsTrue())
+	}
+	for value := range lisp.Cons(property, property).Items {
+		for rule := range spec.Items {
+			switch {
+			case m.Eq(rule, value), rule.IsCons() && m.Eq(rule.Car(), value) && rule.Cdr().IsNil():
+				return lisp.T
+			case rule.IsCons() && m.Eq(rule.Car(), value):
+				return lisp.Int(2)
+			}
+		}
+	}
+	return lisp.Nil
+}
+
+func invisibleP(r *script.Run, a []lisp.Value) lisp.Value {
+	property := a[0]
+	if _, isMarker := lisp.As[*text.Marker](property); isMarker || property.IsNatural() {
+		property = r.Prim("get-char-property", property, symInvisible)
+	}
+	return invisibility(r.Machine, property, r.Value(symInvisibilitySpec))
+}
+
+// paragraphDirection goes by the first letter after the last empty line before point.
+func paragraphDirection(r *script.Run, a []lisp.Value) lisp.Value {
+	b, err := buffers.OrCurrent(r.Machine, a[0])
+	if err != nil {
+		return r.Fail(err)
+	}
+	if chosen := r.ValueIn(r.Symbol(r.Intern("bidi-paragraph-direction")), b); chosen.IsTrue() && chosen != lisp.Unbound {
+		return chosen
+	}
+	pos := b.Point()
+	for pos > b.Min() && (pos == b.Max() || b.CharAt(pos) == '\n') {
+		pos--
+	}
+	for pos > b.Min() && (pos-2 < b.Min() || b.CharAt(pos-1) != '\n' || b.CharAt(pos-2) != '\n') {
+		pos--
+	}
+	for ; pos < b.Max() && b.Multibyte(); pos++ {
+		properties, _ := bidi.LookupRune(b.CharAt(pos))
+		if slices.Contains([]bidi.Class{bidi.R, bidi.AL}, properties.Class()) {
+			return r.Intern("right-to-left")
+		}
+		if properties.Class() == bidi.L {
+			break
+		}
+	}
+	return r.Intern("left-to-right")
+}
+
+var symFringe = lisp.Known("fringe")
+
+// defineFringeBitmap gives the bitmap its number. No fringe will show it.
+func defineFringeBitmap(r *script.Run, a []lisp.Value) lisp.Value {
+	name, known := a[0], r.Var("fringe-bitmaps")
+	if r.IsSymbol(name) && r.Require(a[1].IsString() || a[1].Is(lisp.KindVector), "arrayp", a[1]) && r.Get(name, symFringe).IsNil() {
+		r.Prim("put", name, symFringe, r.Prim("1+", r.Prim("length", known)))
+		r.SetVar("fringe-bitmaps", lisp.Cons(name, known))
+	}
+	return name
+}
