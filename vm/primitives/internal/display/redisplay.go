@@ -18,9 +18,7 @@ var redisplayPrimitives = []primitive{
 	script.Def("set-buffer-redisplay", 4, 4, script.Always(lisp.Nil)),
 	script.Def("long-line-optimizations-p", 0, 0, script.Always(lisp.Nil)),
 	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
-	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
 	script.Def("internal-show-cursor-p", 0, 1, script.Always(lisp.T)),
-	script.Def("invisible-p", 1, 1, invisibleP),
 	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
 	def("force-window-update", 0, 1, forceWindowUpdate),
 	def("format-mode-line", 1, 4, func(s screen, a []lisp.Value) lisp.Value {
@@ -85,13 +83,6 @@ func invisibility(m *vm.Machine, property, spec lisp.Value) lisp.Value {
 	return lisp.Nil
 }
 
-func invisibleP(r *script.Run, a []lisp.Value) lisp.Value {
-	property := a[0]
-	if _, isMarker := lisp.As[*text.Marker](property); isMarker || property.IsNatural() {
-		property = r.Prim("get-char-property", property, symInvisible)
-	}
-	return invisibility(r.Machine, property, r.Value(symInvisibilitySpec))
-}
 
 // paragraphDirection goes by the first letter after the last empty line before point.
 func paragraphDirection(r *script.Run, a []lisp.Value) lisp.Value {
