@@ -11,6 +11,7 @@ import (
 	"elcdbg/vm/primitives/internal/coding"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
+	"elcdbg/vm/primitives/internal/display"
 	"elcdbg/vm/primitives/internal/files"
 	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/lists"
@@ -47,5 +48,6 @@ func Families() []vm.Family {
 		codecs.Family,
 		keymaps.Family,
 		commands.Family,
+		display.Family,
 	}
 }
