@@ -20,7 +20,7 @@ var (
 // Machine returns a machine in the state of a fresh "emacs -Q --batch", in a few
 // milliseconds. Both host and log may be nil; see vm.Config.
 func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
-	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable}
+	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable, Answers: s.options.Answers}
 	if s.image != nil {
 		m, err = s.fromImage(config)
 	} else {
@@ -85,9 +85,6 @@ func (s *Setup) restoreBuffer(m *vm.Machine, stored lisp.Value) error {
 	}
 	setLocal(m, b, symDefaultDirectory, asFolder(s.process.dir))
 	for i, setter := range []string{"set-syntax-table", "use-local-map"} {
-		if !primitiveTable().Has(setter) { // BOOT
-			continue
-		}
 		if _, err := m.CallPrimitive(setter, stored.Nth(1+i)); err != nil {
 			return err
 		}

@@ -39,6 +39,7 @@ func provide(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		err = lisp.NotList(subfeatures)
 	}
 	if err == nil && !isProvided(m, feature) {
+		noteChange(m, lisp.T, m.Value(symFeatures))
 		err = m.Set(symFeatures, lisp.Cons(feature, m.Value(symFeatures)))
 	}
 	if err == nil && subfeatures.IsTrue() {
@@ -115,10 +116,9 @@ func loadOrUndo(m *vm.Machine, file, noError, mustSuffix lisp.Value) (lisp.Value
 			_, err := m.CallPrimitive("set-match-data", match, lisp.T)
 			return err
 		})
-		done := trackChanges(m)
-		loaded, err := m.CallPrimitive("load", file, noError, lisp.T, lisp.Nil, mustSuffix)
-		*done = err == nil
-		return loaded, err
+		return undoneOnFailure(m, func() (lisp.Value, error) {
+			return m.CallPrimitive("load", file, noError, lisp.T, lisp.Nil, mustSuffix)
+		})
 	})
 }
 
@@ -160,18 +160,4 @@ func autoloadDoLoad(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	file := m.Value(symLoadHistory).Car().Car()
 	return lisp.Nil, lisp.Errorf("Autoloading file %s failed to define function %s", m.Princ(file), s.Name())
-}
-
-// trackChanges has Unwind take back the features provided from now on, unless
-// done is set by then.
-func trackChanges(m *vm.Machine) (done *bool) {
-	done = new(bool)
-	features := m.Value(symFeatures)
-	m.Defer(func() error {
-		if *done {
-			return nil
-		}
-		return m.Set(symFeatures, features)
-	})
-	return done
 }

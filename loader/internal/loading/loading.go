@@ -29,6 +29,7 @@ var Family = vm.Family{
 		vm.Def("documentation-property", 2, 3, documentationProperty),
 		vm.Def("internal-subr-documentation", 1, 1, subrDocumentation),
 	},
+	Start: watchRedefinitions,
 }
 
 // Form is a top-level form of a compiled file that is being loaded.
@@ -52,7 +53,9 @@ type state struct {
 	observer Observer
 	// The files being loaded and the features being required, innermost first.
 	files, features lisp.Value
-	docFiles        map[string]docFile
+	// changes is what to undo if the innermost require or autoload fails: see noteChange.
+	changes  lisp.Value
+	docFiles map[string]docFile
 }
 
 var states = vm.NewState(func(*vm.Machine) *state { return &state{docFiles: map[string]docFile{}} })
