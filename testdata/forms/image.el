@@ -1,4 +1,4 @@
-;;; image.el --- What a machine takes from its Emacs  -*- lexical-binding: t -*-
+;;; image.el --- What a machine takes from its Emacs  -*- lexical-binding: t; needs-library: t -*-
 
 ;; Kinds of variable.
 (mapcar (lambda (name) (list (special-variable-p name) (local-variable-if-set-p name) (local-variable-p name)))

@@ -98,12 +98,21 @@ func expandAndEval(m *vm.Machine, form lisp.Value) (v lisp.Value, err error) {
 	return v, err
 }
 
-var lexicalCookie = regexp.MustCompile(`\A(?:#!.*\n)?;.*?-\*-(?:.*?[; \t])??lexical-binding[ \t]*:[ \t]*([^; \t\n]*?)[ \t]*(?:;|-\*-|\n)`)
+// fileVariables matches what stands between -*- marks in the first line.
+var fileVariables = regexp.MustCompile(`\A(?:#!.*\n)?;.*?-\*-(.*?)(?:-\*-|\n|\z)`)
 
 // isLexical reports whether the first line of source asks for lexical binding.
 func isLexical(source []byte) bool {
-	match := lexicalCookie.FindSubmatch(source)
-	return match != nil && string(match[1]) != "nil"
+	match := fileVariables.FindSubmatch(source)
+	if match == nil {
+		return false
+	}
+	for setting := range strings.SplitSeq(string(match[1]), ";") {
+		if name, value, ok := strings.Cut(setting, ":"); ok && strings.TrimSpace(name) == "lexical-binding" {
+			return strings.TrimSpace(value) != "nil"
+		}
+	}
+	return false
 }
 
 // A bufferSource is text in a buffer that is being evaluated.

@@ -6,7 +6,11 @@ import (
 )
 
 func watchRedefinitions(m *vm.Machine) error {
-	m.OnRedefine(func(s *lisp.Symbol, old lisp.Value) { noteChange(m, s.Value(), old) })
+	m.OnRedefine(func(s *lisp.Symbol, old lisp.Value) {
+		if old.IsTrue() {
+			noteChange(m, s.Value(), old)
+		}
+	})
 	return nil
 }
 
