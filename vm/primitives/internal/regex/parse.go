@@ -156,11 +156,21 @@ func (p *parser) choice() (*node, error) {
 				return nil, errTooBig
 			}
 		}
-		branches = append(branches, parent(nodeSequence, b.items...))
+		branches = addBranch(branches, parent(nodeSequence, b.items...))
 		if !p.accept(`\|`) {
 			return parent(nodeChoice, branches...), nil
 		}
 	}
+}
+
+// addBranch appends an alternative. The likes of \sw\|\s_ become one set.
+func addBranch(branches []*node, n *node) []*node {
+	oneSyntax := func(n *node) bool { return n.kind == nodeSet && n.set.kind == bySyntax && !n.set.negated }
+	if last := len(branches) - 1; last >= 0 && oneSyntax(branches[last]) && oneSyntax(n) {
+		branches[last].set.syntaxes |= n.set.syntaxes
+		return branches
+	}
+	return append(branches, n)
 }
 
 // expandSpaces splices in the replacement for a run of spaces that comes next,
@@ -266,7 +276,7 @@ func (p *parser) escape(b *branch) error {
 	case '{':
 		return p.interval(b)
 	case 'w', 'W':
-		p.addSet(b, &set{kind: bySyntax, negated: c == 'W', code: rune(Word)})
+		p.addSet(b, &set{kind: bySyntax, negated: c == 'W', syntaxes: 1 << Word})
 	case 's', 'S', 'c', 'C', '_':
 		return p.escapeWithArgument(b, c)
 	case '1', '2', '3', '4', '5', '6', '7', '8', '9':
@@ -291,9 +301,9 @@ func (p *parser) escapeWithArgument(b *branch, c rune) error {
 	}
 	switch argument := p.next(); {
 	case c == 's' || c == 'S':
-		p.addSet(b, &set{kind: bySyntax, negated: c == 'S', code: rune(SyntaxOf(argument))})
+		p.addSet(b, &set{kind: bySyntax, negated: c == 'S', syntaxes: 1 << SyntaxOf(argument)})
 	case c == 'c' || c == 'C':
-		p.addSet(b, &set{kind: byCategory, negated: c == 'C', code: argument})
+		p.addSet(b, &set{kind: byCategory, negated: c == 'C', category: argument})
 	case argument == '<':
 		p.addAnchor(b, symbolStart)
 	case argument == '>':

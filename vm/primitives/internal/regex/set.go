@@ -27,12 +27,13 @@ type span struct{ from, to rune }
 
 // set matches one character.
 type set struct {
-	table   [256]verdict
-	kind    setKind
-	negated bool
-	spans   []span
-	classes Class
-	code    rune // the syntax class or the category
+	table    [256]verdict
+	kind     setKind
+	negated  bool
+	spans    []span
+	classes  Class
+	syntaxes uint32 // a bit for each syntax class
+	category rune
 }
 
 func (s *set) add(from, to rune) {
@@ -105,9 +106,9 @@ func (m *Matcher) member(s *set, pos int) int {
 	var found bool
 	switch s.kind {
 	case bySyntax:
-		found = m.syntaxAt(c, pos) == Syntax(s.code)
+		found = s.syntaxes>>m.syntaxAt(c, pos)&1 != 0
 	case byCategory:
-		found = m.Context.HasCategory(c, s.code)
+		found = m.Context.HasCategory(c, s.category)
 	case listed:
 		if c < utf8.RuneSelf {
 			found = m.Context.InClass(c, s.classes&BySyntax)

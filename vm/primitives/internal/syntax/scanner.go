@@ -94,7 +94,7 @@ type scanner struct {
 
 func (s *scanner) start(m *vm.Machine) {
 	b := m.Buffer()
-	s.m, s.buffer, s.min, s.max, s.place, s.table = m, b, b.Min(), b.Max(), -1, currentTable(m)
+	s.m, s.buffer, s.min, s.max, s.place, s.table = m, b, b.Min(), b.Max(), -2, currentTable(m)
 	if m.Value(symLookUpProperties).IsNil() {
 		s.to = math.MaxInt
 	}
@@ -125,14 +125,23 @@ func (s *scanner) char(pos int) rune {
 
 // at returns the syntax of the character at pos, which becomes current.
 func (s *scanner) at(pos int) descriptor {
-	if pos < s.from || pos >= s.to {
+	// Most of any scan is a step to an ASCII character that was seen before.
+	switch {
+	case pos < s.from || pos >= s.to:
 		s.findStretch(pos)
-	} else if pos == s.place+1 && s.property.IsNil() {
-		// Most of any scan is a step forwards to a character that was seen before.
+	case s.property.IsTrue():
+	case pos == s.place+1:
 		if b := s.buffer.ByteAt(s.end); b < utf8.RuneSelf && s.ascii[b] != 0 {
 			s.current, s.place, s.offset, s.end = rune(b), pos, s.end, s.end+1
 			return s.ascii[b] &^ known
 		}
+	case pos == s.place-1:
+		if b := s.buffer.ByteAt(s.offset - 1); b < utf8.RuneSelf && s.ascii[b] != 0 {
+			s.current, s.place, s.offset, s.end = rune(b), pos, s.offset-1, s.offset
+			return s.ascii[b] &^ known
+		}
+	case pos == s.place && s.current < utf8.RuneSelf && s.ascii[s.current] != 0:
+		return s.ascii[s.current] &^ known
 	}
 	return s.classify(s.char(pos))
 }

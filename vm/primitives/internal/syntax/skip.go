@@ -17,6 +17,7 @@ const maxCachedSets = 256
 // charSet is the first argument of skip-chars-forward, parsed.
 type charSet struct {
 	ascii   [utf8.RuneSelf]bool
+	sure    [256]bool // bytes that are whole characters of the set, whatever the tables
 	ranges  [][2]rune // beyond ASCII
 	classes regex.Class
 	negated bool
@@ -74,6 +75,7 @@ func parseCharSet(spec []rune) (*charSet, error) {
 	}
 	for c := range set.ascii {
 		set.ascii[c] = set.ascii[c] || set.classes.HasASCII(byte(c))
+		set.sure[c] = set.ascii[c] != set.negated && (!set.negated || set.classes&regex.BySyntax == 0)
 	}
 	return set, nil
 }
@@ -123,6 +125,10 @@ func skipChars(forward bool) vm.Func {
 		b := m.Buffer()
 		start, pos, offset := b.Point(), b.Point(), b.PointOffset()
 		for ; forward && pos < limit; pos++ {
+			if set.sure[b.ByteAt(offset)] {
+				offset++
+				continue
+			}
 			c, size := b.Decode(offset)
 			if !set.has(m, c, size) {
 				break
@@ -130,6 +136,10 @@ func skipChars(forward bool) vm.Func {
 			offset += size
 		}
 		for ; !forward && pos > limit; pos-- {
+			if set.sure[b.ByteAt(offset-1)] {
+				offset--
+				continue
+			}
 			c, size := b.DecodeLast(offset)
 			if !set.has(m, c, size) {
 				break
