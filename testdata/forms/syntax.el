@@ -87,4 +87,9 @@
                 (goto-char from)
                 (while (search-forward "#" to t) (put-text-property (1- (point)) (point) 'syntax-table '(11))))))
 (in c-like (concat "(" (make-string 3000 ?\n) "# )") (hash-comments) (nth 8 (parse-partial-sexp 1 (point-max))))
-(in c-like (concat (make-string 3000 ?\n) "é # a") (hash-comments) (list (re-search-forward "\\(é\\) \\s<") (match-end 1)))
+;; A regexp has the properties computed only once it leaves their first run.
+(mapcar (lambda (head)
+          (in c-like (concat head (make-string 9000 ?\n) "é # a") (hash-comments)
+              (list (re-search-forward "\\(\\w\\) \\s<" nil t) syntax-propertize--done)))
+        (list "." (propertize "." 'syntax-table '(3))))
+(in nil "aßb" (skip-chars-forward "a-\351"))

@@ -46,6 +46,20 @@ func (re *Regexp) compile(tree *node) {
 	re.planSearch(tree)
 }
 
+// compileLiteral makes no tree, so that the text may be of any length.
+func compileLiteral(text []rune, options Options) *Regexp {
+	re := &Regexp{Options: options, groups: 1}
+	head := &node{kind: nodeSequence}
+	if len(text) > 0 {
+		head = &node{char: text[0]}
+		re.literal(text)
+	}
+	re.emit(inst{op: opMatch})
+	re.analyze(head)
+	re.planSearch(head)
+	return re
+}
+
 func (re *Regexp) emit(in inst) int {
 	re.program = append(re.program, in)
 	return len(re.program) - 1
@@ -58,7 +72,7 @@ func (re *Regexp) land(from int) { re.program[from].target = len(re.program) }
 func (re *Regexp) generate(n *node, follow lookahead) {
 	switch n.kind {
 	case nodeChar:
-		re.literal([]*node{n})
+		re.literal([]rune{n.char})
 	case nodeSet:
 		re.emit(inst{op: opSet, set: n.set})
 	case nodeAnchor:
@@ -82,20 +96,20 @@ func (re *Regexp) generate(n *node, follow lookahead) {
 	}
 }
 
-func (re *Regexp) literal(chars []*node) {
+func (re *Regexp) literal(text []rune) {
 	in := inst{op: opBytes}
 	cased, possible := false, true
-	for _, n := range chars {
+	for _, c := range text {
 		var ok bool
-		in.bytes, ok = re.encode(in.bytes, n.char)
+		in.bytes, ok = re.encode(in.bytes, c)
 		possible = possible && ok
-		re.Fold.variants(n.char, func(c rune) { cased = cased || c != n.char })
+		re.Fold.variants(c, func(v rune) { cased = cased || v != c })
 	}
 	switch {
 	case cased:
 		in = inst{op: opFolded}
-		for _, n := range chars {
-			in.chars = append(in.chars, re.Fold.apply(n.char))
+		for _, c := range text {
+			in.chars = append(in.chars, re.Fold.apply(c))
 		}
 	case !possible:
 		in = inst{op: opFail}
@@ -110,13 +124,12 @@ func (re *Regexp) sequence(items []*node, follow lookahead) {
 		follow = item.first.then(follow)
 	}
 	for i := 0; i < len(items); {
-		end := i
-		for end < len(items) && items[end].kind == nodeChar {
-			end++
+		var text []rune
+		for ; i < len(items) && items[i].kind == nodeChar; i++ {
+			text = append(text, items[i].char)
 		}
-		if end > i {
-			re.literal(items[i:end])
-			i = end
+		if text != nil {
+			re.literal(text)
 		} else {
 			re.generate(items[i], follows[i])
 			i++

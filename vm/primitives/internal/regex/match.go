@@ -341,6 +341,7 @@ func (m *Matcher) folded(chars []rune, pos int) int {
 			return -1
 		}
 		pos += width
+		m.fuel--
 	}
 	return pos
 }

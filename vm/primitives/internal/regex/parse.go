@@ -84,13 +84,6 @@ func (b *branch) add(n *node) {
 }
 
 func (p *parser) parse() (*node, error) {
-	if p.Literal {
-		tree := &node{kind: nodeSequence}
-		for _, c := range p.input {
-			tree.children = append(tree.children, &node{char: c})
-		}
-		return tree, nil
-	}
 	tree, err := p.choice()
 	switch {
 	case err != nil:

@@ -89,6 +89,9 @@ type Regexp struct {
 // spaces in the pattern, as `search-spaces-regexp' does. The error is a
 // SyntaxError.
 func Compile(pattern, spaces []rune, options Options) (*Regexp, error) {
+	if options.Literal {
+		return compileLiteral(pattern, options), nil
+	}
 	p := parser{Options: options, input: pattern, spaces: spaces}
 	tree, err := p.parse()
 	if err != nil {

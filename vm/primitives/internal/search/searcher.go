@@ -55,7 +55,7 @@ func (s *searcher) Poll() error {
 func (s *searcher) view() { s.Text = s.buffer.View(s.from, s.to)[s.buffer.MinOffset():] }
 
 func (s *searcher) inString(re *regex.Regexp, subject *lisp.String, start int) (bool, error) {
-	s.Reset(s.m, subject)
+	s.InString(s.m, subject)
 	s.buffer, s.Text, s.Limit, s.Point = nil, subject.Bytes(), len(subject.Bytes()), -1
 	found, err := s.Forward(re, subject.ByteIndex(start))
 	return found, lispError(err)
@@ -75,9 +75,9 @@ func (s *searcher) inBuffer(re *regex.Regexp, start, bound int, way direction) (
 	const longestChar = 5 // anchors see one character beyond the ends
 	b := s.m.Buffer()
 	low, high := min(start, bound), max(start, bound)
+	s.InBuffer(s.m, start)
 	for {
 		base := b.MinOffset()
-		s.Reset(s.m, nil)
 		s.buffer, s.from, s.to = b, max(low-longestChar, base), min(high+longestChar, b.MaxOffset())
 		s.Limit, s.Point = high-base, b.PointOffset()-base
 		s.view()
@@ -93,7 +93,7 @@ func (s *searcher) inBuffer(re *regex.Regexp, start, bound int, way direction) (
 			return found, lispError(err)
 		}
 		start = base + s.Attempt()
-		if err := syntax.Propertize(s.m, s.Pending); err != nil || low < b.MinOffset() || high > b.MaxOffset() {
+		if err := s.CatchUp(); err != nil || low < b.MinOffset() || high > b.MaxOffset() {
 			return false, err
 		}
 	}

@@ -132,9 +132,10 @@ func (l *lookBack) passCloser(pos int, d, next descriptor) bool {
 // commentStartByParsing is commentStart by a parse from a safe place.
 func (s *scanner) commentStartByParsing(end int, kind commentKind) int {
 	want := kind.open()
-	for from := s.safePlace(end); from < end; {
+	for from := s.safePlace(end); from < end && s.err == nil; {
 		p := newParser(s, from, end)
 		p.run()
+		s.fail(s.m.Poll())
 		switch {
 		case p.comment.depth == want.depth && p.comment.style == want.style:
 			return p.literalStart

@@ -7,6 +7,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/chars"
 	"elcdbg/vm/primitives/internal/regex"
 )
@@ -17,13 +18,25 @@ type Context struct {
 	classifier // whose stretch is in offsets
 	m          *vm.Machine
 	subject    *lisp.String // nil for the buffer
-	// Pending is the position whose syntax was last found not to be known yet.
-	Pending int
+	origin     int          // the offset in the buffer at which the search began, or -1
+	pending    int          // the position whose syntax was last found not to be known yet
 }
 
-// Reset prepares for a search in subject, or in the buffer if that is nil.
-func (x *Context) Reset(m *vm.Machine, subject *lisp.String) {
+// InString prepares for a search in a string.
+func (x *Context) InString(m *vm.Machine, subject *lisp.String) {
 	x.m, x.subject, x.table, x.to = m, subject, nil, 0
+}
+
+// InBuffer prepares for a search of the current buffer from an offset.
+func (x *Context) InBuffer(m *vm.Machine, origin int) {
+	x.InString(m, nil)
+	x.origin = origin
+}
+
+// CatchUp has Lisp compute the syntax for which SyntaxAt answered regex.SyntaxPending.
+func (x *Context) CatchUp() error {
+	x.InBuffer(x.m, -1)
+	return propertize(x.m, x.pending)
 }
 
 // SyntaxAt returns the class of c, which is at an offset of the subject.
@@ -51,8 +64,10 @@ func (x *Context) findStretch(offset int) bool {
 	b := m.Buffer()
 	pos, done := b.Position(b.MinOffset()+offset), propertized(m)
 	if done <= pos {
-		x.Pending = pos
-		return false
+		if done = x.trustedEnd(); done <= pos {
+			x.pending = pos
+			return false
+		}
 	}
 	// Ends that are near cost less to convert to offsets.
 	const reach = 200
@@ -60,6 +75,27 @@ func (x *Context) findStretch(offset int) bool {
 	from, to := max(span.Start, pos-reach), min(span.End, done, pos+reach)
 	x.enter(m, b.Offset(from)-b.MinOffset(), b.Offset(to)-b.MinOffset(), span.Plist)
 	return true
+}
+
+// trustedEnd returns the position before which a search takes the properties as
+// they are. Emacs brings them up to date only when a search leaves the stretch
+// in which it began, and it looks only a few runs ahead for the end of that.
+func (x *Context) trustedEnd() int {
+	const lookAhead = 10
+	b := x.m.Buffer()
+	if x.origin < 0 {
+		return 0
+	}
+	span := b.SpanAt(min(b.Position(x.origin), b.End()-1))
+	property := buffers.Property(x.m, span.Plist, symSyntaxTable)
+	for i := 0; i <= lookAhead && span.End < b.End(); i++ {
+		next := b.SpanAt(span.End)
+		if buffers.Property(x.m, next.Plist, symSyntaxTable) != property {
+			break
+		}
+		span = next
+	}
+	return span.End
 }
 
 // stringSpan returns the span, or the gap between spans, that holds character i.

@@ -54,8 +54,8 @@ func propertized(m *vm.Machine) int {
 	return math.MaxInt
 }
 
-// Propertize has Lisp bring the syntax-table properties up to date past pos.
-func Propertize(m *vm.Machine, pos int) error {
+// propertize has Lisp bring the syntax-table properties up to date past pos.
+func propertize(m *vm.Machine, pos int) error {
 	b := m.Buffer()
 	ticks := b.Ticks().Chars
 	// Emacs logs an error here and goes on.
@@ -148,7 +148,7 @@ func (s *scanner) at(pos int) descriptor {
 
 func (s *scanner) findStretch(pos int) {
 	if s.err == nil && propertized(s.m) <= pos {
-		s.fail(Propertize(s.m, pos))
+		s.fail(propertize(s.m, pos))
 	}
 	if s.err == nil {
 		span := s.buffer.SpanAt(pos)

@@ -69,6 +69,9 @@ func parseCharSet(spec []rune) (*charSet, error) {
 		for ; from <= min(to, unicode.MaxASCII); from++ {
 			set.ascii[from] = true
 		}
+		if lisp.IsRawByte(to) && !lisp.IsRawByte(from) {
+			from = lisp.ByteToChar(utf8.RuneSelf) // bytes, not all of Unicode between
+		}
 		if from <= to {
 			set.ranges = append(set.ranges, [2]rune{from, to})
 		}
