@@ -174,7 +174,7 @@ func otherBuffer(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if b.Value() == a[0] || isHidden(b) {
 			continue
 		}
-		if a[1].IsTrue() || !wasShown(m, b) || m.Subr("get-buffer-window", 0, 2).Body == nil {
+		if a[1].IsTrue() || !wasShown(m, b) {
 			return b.Value(), nil
 		}
 		if window, err := m.CallPrimitive("get-buffer-window", b.Value()); window.IsNil() || err != nil {
