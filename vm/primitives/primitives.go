@@ -9,6 +9,7 @@ import (
 	"elcdbg/vm/primitives/internal/chars"
 	"elcdbg/vm/primitives/internal/codecs"
 	"elcdbg/vm/primitives/internal/coding"
+	"elcdbg/vm/primitives/internal/columns"
 	"elcdbg/vm/primitives/internal/commands"
 	"elcdbg/vm/primitives/internal/control"
 	"elcdbg/vm/primitives/internal/display"
@@ -18,6 +19,7 @@ import (
 	"elcdbg/vm/primitives/internal/memory"
 	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/primitives/internal/printing"
+	"elcdbg/vm/primitives/internal/properties"
 	"elcdbg/vm/primitives/internal/search"
 	"elcdbg/vm/primitives/internal/strings"
 	"elcdbg/vm/primitives/internal/symbols"
@@ -41,6 +43,8 @@ func Families() []vm.Family {
 		search.Family,
 		memory.Family,
 		chars.Family,
+		properties.Family,
+		columns.Family,
 		printing.Family,
 		system.Family,
 		coding.Family,
