@@ -133,6 +133,7 @@ loading-seen
 (mapcar #'documentation '((lambda () "Only.") (lambda () "Doc." 1) (lambda () 1) (autoload "f" "Doc.")))
 (documentation 'loading-undefined)
 (documentation 5)
+(and (fboundp 'documentation-stringp) (mapcar 'documentation-stringp '("a" -1 nil ("f" . 1) (f . 1) ("f" . a))))
 (progn (put 'loading-h 'function-documentation '(concat "a" "`b'"))
        (list (documentation 'loading-h) (documentation 'loading-h t)))
 (mapcar (lambda (name) (secure-hash 'md5 (documentation name t))) '(car if when cadr))

@@ -186,3 +186,8 @@ func substituted(m *vm.Machine, doc, raw lisp.Value) (lisp.Value, error) {
 
 // fetchBytecode has nothing to do, as lazy byte-code is fetched while it is read.
 func fetchBytecode(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) { return a[0], nil }
+
+func documentationStringp(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	doc := a[0]
+	return lisp.Bool(doc.IsString() || doc.IsFixnum() || doc.Car().IsString() && doc.Cdr().IsFixnum()), nil
+}

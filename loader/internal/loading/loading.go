@@ -27,6 +27,7 @@ var Family = vm.Family{
 		vm.Def("subr-native-elisp-p", 1, 1, never),
 		vm.Def("documentation", 1, 2, documentation),
 		vm.Def("documentation-property", 2, 3, documentationProperty),
+		vm.Def("documentation-stringp", 1, 1, documentationStringp),
 		vm.Def("internal-subr-documentation", 1, 1, subrDocumentation),
 	},
 	Start: watchRedefinitions,
