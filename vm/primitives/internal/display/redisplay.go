@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
-	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/script"
@@ -64,25 +63,6 @@ func forceWindowUpdate(s screen, a []lisp.Value) lisp.Value {
 	_, isWindow := lisp.As[*window](a[0])
 	return lisp.Bool(isWindow || a[0].IsNil())
 }
-
-// invisibility returns t if a property hides text, 2 if it leaves an ellipsis, else nil.
-func invisibility(m *vm.Machine, property, spec lisp.Value) lisp.Value {
-	if property.IsNil() || spec == lisp.T {
-		return lisp.Bool(property.IsTrue())
-	}
-	for value := range lisp.Cons(property, property).Items {
-		for rule := range spec.Items {
-			switch {
-			case m.Eq(rule, value), rule.IsCons() && m.Eq(rule.Car(), value) && rule.Cdr().IsNil():
-				return lisp.T
-			case rule.IsCons() && m.Eq(rule.Car(), value):
-				return lisp.Int(2)
-			}
-		}
-	}
-	return lisp.Nil
-}
-
 
 // paragraphDirection goes by the first letter after the last empty line before point.
 func paragraphDirection(r *script.Run, a []lisp.Value) lisp.Value {

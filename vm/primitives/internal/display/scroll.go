@@ -6,7 +6,6 @@ import (
 )
 
 var scrollPrimitives = []primitive{
-	def("vertical-motion", 1, 3, verticalMotion),
 	def("recenter", 0, 2, recenter),
 	def("move-to-window-line", 1, 1, moveToWindowLine),
 	scroller("scroll-up", 1, func(s screen) *window { return s.selected }),
@@ -23,18 +22,42 @@ var scrollPrimitives = []primitive{
 	onWindow("window-text-pixel-size", 0, 7, liveWindow, textPixelSize),
 }
 
-func verticalMotion(s screen, a []lisp.Value) lisp.Value {
-	count := a[0]
-	if count.IsCons() {
-		count = count.Cdr() // batch Emacs ignores the column
-	}
-	n, w, b := s.Fixnum(count), s.window(liveWindow, a[1]), s.Buffer()
-	if !s.OK() {
-		return lisp.Nil
-	}
-	pos, moved := s.linesOf(w, b).move(b.Point(), n)
-	b.SetPoint(s.Heap, pos)
-	return lisp.Int(moved)
+// visit runs f at a position of a window's buffer.
+func (s screen) visit(w *window, pos int, f func()) {
+	s.Scope(func() {
+		s.SaveCurrentBuffer()
+		s.SetBuffer(w.buffer)
+		s.SaveExcursion()
+		w.buffer.SetPoint(s.Heap, w.buffer.Clip(pos))
+		f()
+	})
+}
+
+// move returns the start of the screen line n lines from pos, and how far it got.
+func (s screen) move(w *window, pos, n int) (to, moved int) {
+	to = pos
+	s.visit(w, pos, func() {
+		moved = s.Prim("vertical-motion", lisp.Int(n), w.Value()).Int()
+		to = w.buffer.Point()
+	})
+	return to, moved
+}
+
+// textSize returns the widest line and the screen lines between two positions.
+func (s screen) textSize(w *window, from, to int) (columns, lines int) {
+	s.visit(w, from, func() {
+		s.SaveRestriction()
+		b := w.buffer
+		b.Narrow(s.Heap, b.Min(), max(from, to))
+		if _, lines = s.move(w, from, b.Max()); from < to && b.CharAt(to-1) != '\n' {
+			lines++
+		}
+		for ; b.Point() < to && s.Going(); s.Prim("forward-line") {
+			s.Prim("end-of-line")
+			columns = max(columns, s.Prim("current-column").Int())
+		}
+	})
+	return columns, lines
 }
 
 func (s screen) prefix(raw lisp.Value) int { return s.Prim("prefix-numeric-value", raw).Int() }
@@ -59,7 +82,7 @@ func recenter(s screen, a []lisp.Value) lisp.Value {
 			line += height
 		}
 	}
-	start, _ := s.linesOf(w, b).move(b.Point(), -max(margin, min(line, height-margin-1)))
+	start, _ := s.move(w, b.Point(), -max(margin, min(line, height-margin-1)))
 	w.start.Set(s.Heap, b, start)
 	return lisp.Nil
 }
@@ -69,9 +92,9 @@ func moveToWindowLine(s screen, a []lisp.Value) lisp.Value {
 	if w.buffer != b {
 		return s.Errorf("move-to-window-line called from unrelated buffer")
 	}
-	l, height, start := s.linesOf(w, b), s.bodyHeight(w), w.start.Position()
+	height, start := s.bodyHeight(w), w.start.Position()
 	if b.Clip(start) != start {
-		start, _ = l.move(b.Point(), -height/2)
+		start, _ = s.move(w, b.Point(), -height/2)
 		w.start.Set(s.Heap, b, start)
 	}
 	line := height / 2
@@ -80,7 +103,7 @@ func moveToWindowLine(s screen, a []lisp.Value) lisp.Value {
 			line += height
 		}
 	}
-	pos, moved := l.move(start, line)
+	pos, moved := s.move(w, start, line)
 	b.SetPoint(s.Heap, pos)
 	return lisp.Int(moved)
 }
@@ -122,9 +145,9 @@ func scroller(name string, direction int, which func(screen) *window) primitive 
 // the start is first put half a window above it.
 func (s screen) scroll(w *window, n int) {
 	b, height, margin := w.buffer, s.bodyHeight(w), s.scrollMargin(w)
-	l, point := s.linesOf(w, b), b.Clip(s.pointOf(w))
-	from, _ := l.move(point, -height/2)
-	start, _ := l.move(from, n)
+	point := b.Clip(s.pointOf(w))
+	from, _ := s.move(w, point, -height/2)
+	start, _ := s.move(w, from, n)
 	switch {
 	case n < 0 && from == b.Min():
 		s.Raise("beginning-of-buffer")
@@ -133,11 +156,11 @@ func (s screen) scroll(w *window, n int) {
 		s.Raise("end-of-buffer")
 		return
 	case n > 0:
-		top, _ := l.move(start, margin)
+		top, _ := s.move(w, start, margin)
 		point = max(point, top)
 	case n < 0:
-		if bottom, moved := l.move(start, height-margin); moved == height-margin && point >= bottom {
-			point, _ = l.move(bottom, -1)
+		if bottom, moved := s.move(w, start, height-margin); moved == height-margin && point >= bottom {
+			point, _ = s.move(w, bottom, -1)
 		}
 	}
 	w.start.Set(s.Heap, b, start)
@@ -176,11 +199,12 @@ func textPixelSize(s screen, w *window, a []lisp.Value) lisp.Value {
 	} else if a[2].IsTrue() {
 		to = s.position(w, a[2])
 	}
-	l := s.linesOf(w, b)
+	width, height := s.textSize(w, from, to)
 	if a[3].IsNatural() {
-		l.width = a[3].Int()
+		width = min(width, a[3].Int())
+	} else if a[3].IsNil() {
+		width = min(width, s.bodyWidth(w)-1)
 	}
-	width, height := l.size(from, to)
 	if a[4].IsNatural() {
 		height = min(height, a[4].Int())
 	}

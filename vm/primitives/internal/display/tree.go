@@ -383,7 +383,7 @@ func deleteOtherWindows(s screen, w *window, a []lisp.Value) lisp.Value {
 	set(s, &w.extent, root.extent)
 	if w.live() && rise > 0 {
 		// The text stays where it is on the screen.
-		start, _ := s.linesOf(w, w.buffer).move(w.buffer.Clip(w.start.Position()), -rise)
+		start, _ := s.move(w, w.start.Position(), -rise)
 		w.start.Set(s.Heap, w.buffer, start)
 	}
 	return lisp.Nil
