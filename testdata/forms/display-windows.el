@@ -14,7 +14,7 @@
           window-use-time window-total-height window-total-width window-pixel-width window-pixel-height window-new-total window-new-pixel window-new-normal
           window-left-column window-top-line window-pixel-left window-pixel-top window-body-height window-body-width window-text-height window-text-width
           window-mode-line-height window-header-line-height window-tab-line-height window-right-divider-width window-bottom-divider-width
-          window-scroll-bar-width window-scroll-bar-height window-hscroll window-vscroll window-point window-old-point window-start window-end
+          window-scroll-bar-width window-hscroll window-vscroll window-point window-old-point window-start window-end
           window-dedicated-p window-prev-buffers window-next-buffers window-parameters window-display-table window-margins window-fringes
           window-scroll-bars window-old-buffer window-old-pixel-width window-old-body-pixel-height window-combination-limit window-normal-size))
 (list (split-window) (split-window nil 30 'right) (dw-tree))

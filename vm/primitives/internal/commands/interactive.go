@@ -164,7 +164,7 @@ func (c *call) mark(complaint string) int {
 	if mark.Buffer() != c.Buffer() {
 		c.Errorf("%s", complaint)
 	}
-	if c.Var("transient-mark-mode").IsTrue() && c.Var("mark-even-if-nonactive").IsNil() && c.Var("mark-active").IsNil() {
+	if c.Var("transient-mark-mode").IsTrue() && c.Var("mark-even-if-inactive").IsNil() && c.Var("mark-active").IsNil() {
 		c.Raise("mark-inactive")
 	}
 	return mark.Position()

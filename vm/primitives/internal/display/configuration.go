@@ -101,8 +101,7 @@ func setConfiguration(s screen, a []lisp.Value) lisp.Value {
 		c.selected.point.Set(s.Heap, c.current, c.current.Clip(point))
 	}
 	s.enter(c.selected)
-	s.fitRoot(horizontal)
-	s.fitRoot(vertical)
+	s.resizeFrame(s.size[horizontal], s.size[vertical]-s.frame.topMargin())
 	for _, w := range orphans {
 		if w.live() && w != s.root {
 			s.Lisp("delete-window", w.Value())

@@ -62,6 +62,26 @@ func fixed(predicate string, answer lisp.Value, names ...string) (all []primitiv
 	return all
 }
 
+// sized defines primitives that give one of the frame's sizes.
+func sized(get func(screen) int, names ...string) (all []primitive) {
+	for _, name := range names {
+		all = append(all, onFrame(name, 0, 1, anyFrame, func(s screen, _ []lisp.Value) lisp.Value { return lisp.Int(get(s)) }))
+	}
+	return all
+}
+
+// resizeFrame sets the size of the frame below its menu bar. In batch mode the
+// parameters width and height do not follow.
+func (s screen) resizeFrame(columns, lines int) lisp.Value {
+	if s.OK() {
+		set(s, &s.textLines, max(lines, 2))
+		set(s, &s.size, [2]int{vertical: s.textLines + s.frame.topMargin(), horizontal: max(columns, 2)})
+		s.fitRoot(horizontal)
+		s.fitRoot(vertical)
+	}
+	return lisp.Nil
+}
+
 func refusal(message string) func(screen, []lisp.Value) lisp.Value {
 	return func(s screen, _ []lisp.Value) lisp.Value { return s.Errorf("%s", message) }
 }
@@ -75,8 +95,9 @@ func noMouse(s screen, _ []lisp.Value) lisp.Value { return lisp.List(s.frame.Val
 
 var framePrimitives = slices.Concat(
 	fixed(anyFrame, lisp.Int(1), "frame-char-width", "frame-char-height"),
-	fixed(anyFrame, lisp.Int(initialColumns), "frame-text-width", "frame-text-cols", "frame-total-cols", "frame-native-width"),
-	fixed(anyFrame, lisp.Int(initialLines), "frame-text-height", "frame-text-lines", "frame-total-lines", "frame-native-height"),
+	sized(func(s screen) int { return s.size[horizontal] }, "frame-text-width", "frame-text-cols", "frame-total-cols", "frame-native-width"),
+	sized(func(s screen) int { return s.size[vertical] }, "frame-total-lines", "frame-native-height"),
+	sized(func(s screen) int { return s.textLines }, "frame-text-height", "frame-text-lines"),
 	fixed(anyFrame, lisp.Int(0), "frame-internal-border-width", "frame-child-frame-border-width", "frame-scroll-bar-width",
 		"frame-scroll-bar-height", "frame-fringe-width", "frame-right-divider-width", "frame-bottom-divider-width", "tool-bar-pixel-width"),
 	fixed(anyFrame, lisp.Nil, "window-system"),
@@ -99,6 +120,15 @@ var framePrimitives = slices.Concat(
 		onFrame("make-frame-visible", 0, 1, liveFrame, theFrame),
 		onFrame("frame-ancestor-p", 2, 2, liveFrame, nothing),
 		onFrame("set-frame-position", 3, 3, liveFrame, func(screen, []lisp.Value) lisp.Value { return lisp.T }),
+		onFrame("set-frame-size", 3, 4, liveFrame, func(s screen, a []lisp.Value) lisp.Value {
+			return s.resizeFrame(s.Fixnum(a[1]), s.Fixnum(a[2]))
+		}),
+		onFrame("set-frame-width", 2, 4, liveFrame, func(s screen, a []lisp.Value) lisp.Value {
+			return s.resizeFrame(s.Fixnum(a[1]), s.textLines)
+		}),
+		onFrame("set-frame-height", 2, 4, liveFrame, func(s screen, a []lisp.Value) lisp.Value {
+			return s.resizeFrame(s.size[horizontal], s.Fixnum(a[1]))
+		}),
 		onFrame("set-mouse-position", 3, 3, liveFrame, nothing),
 		onFrame("set-mouse-pixel-position", 3, 3, liveFrame, nothing),
 		onFrame("tool-bar-height", 0, 2, anyFrame, func(screen, []lisp.Value) lisp.Value { return lisp.Int(0) }),
@@ -217,8 +247,5 @@ func (s screen) setBarLines(field *int, v lisp.Value) {
 	if v.IsNatural() {
 		count = min(v.Int(), initialLines/2)
 	}
-	if count != *field {
-		set(s, field, count)
-		s.fitRoot(vertical)
-	}
+	set(s, field, count)
 }

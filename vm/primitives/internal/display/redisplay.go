@@ -17,6 +17,7 @@ var redisplayPrimitives = []primitive{
 	script.Def("set-buffer-redisplay", 4, 4, script.Always(lisp.Nil)),
 	script.Def("long-line-optimizations-p", 0, 0, script.Always(lisp.Nil)),
 	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
+	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
 	script.Def("internal-show-cursor-p", 0, 1, script.Always(lisp.T)),
 	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
 	def("force-window-update", 0, 1, forceWindowUpdate),

@@ -24,7 +24,8 @@ type state struct {
 	first                *window // the window that the frame was made with
 	windowsMade          int
 	selections           int
-	size                 [2]int               // that the windows are to fill, with the menu bar
+	size                 [2]int // of the frame, with its menu bar
+	textLines            int
 	lastStarts           map[*text.Buffer]int // where a buffer's last window started
 	scratch              *text.Buffer
 	faces                lisp.Value // the frame's table of faces, once it is needed
@@ -33,8 +34,9 @@ type state struct {
 var states = vm.NewState(func(*vm.Machine) *state {
 	st := &state{
 		frame: newFrame(), terminal: newTerminal(), root: newWindow(1), mini: newWindow(2),
-		windowsMade: 2, selections: 1, size: [2]int{initialLines, initialColumns}, lastStarts: map[*text.Buffer]int{},
+		windowsMade: 2, selections: 1, lastStarts: map[*text.Buffer]int{},
 	}
+	st.size, st.textLines = [2]int{initialLines, initialColumns}, initialLines
 	st.selected, st.first, st.root.useTime = st.root, st.root, 1
 	place := func(e *extent, edge, size int) { e.pixelEdge, e.edge, e.pixels, e.cells = edge, edge, size, size }
 	place(&st.root.extent[vertical], 0, initialLines-1)

@@ -43,8 +43,8 @@ func (s screen) move(w *window, pos, n int) (to, moved int) {
 	return to, moved
 }
 
-// textSize returns the widest line and the screen lines between two positions.
-func (s screen) textSize(w *window, from, to int) (columns, lines int) {
+// measureText returns the widest line and the screen lines between two positions.
+func (s screen) measureText(w *window, from, to int) (columns, lines int) {
 	s.visit(w, from, func() {
 		s.SaveRestriction()
 		b := w.buffer
@@ -199,7 +199,7 @@ func textPixelSize(s screen, w *window, a []lisp.Value) lisp.Value {
 	} else if a[2].IsTrue() {
 		to = s.position(w, a[2])
 	}
-	width, height := s.textSize(w, from, to)
+	width, height := s.measureText(w, from, to)
 	if a[3].IsNatural() {
 		width = min(width, a[3].Int())
 	} else if a[3].IsNil() {

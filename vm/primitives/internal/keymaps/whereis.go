@@ -35,11 +35,15 @@ func branches(r *script.Run, root branch) []branch {
 		from := all[i]
 		fold := i > 0 && from.endsInEscape(r)
 		each(r, from.keymap, 0, func(event, item lisp.Value) {
-			keymap := loaded(r, definition(r, item, false))
+			def := definition(r, item, false)
+			if !isKeymap(r, def) {
+				return
+			}
+			keymap := script.Or(loaded(r, def), def) // one that is not loaded yet stays a symbol
 			isAncestor := func(b branch) bool {
 				return b.keymap == keymap && len(b.keys) <= len(from.keys) && slices.Equal(b.keys, from.keys[:len(b.keys)])
 			}
-			if keymap.IsNil() || slices.ContainsFunc(all, isAncestor) {
+			if slices.ContainsFunc(all, isAncestor) {
 				return
 			}
 			next := branch{from.then(event, fold), keymap}
