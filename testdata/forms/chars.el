@@ -52,7 +52,8 @@
 (in "ab" (get-byte 3))
 (with-temp-buffer (setq buffer-display-table (make-display-table))
                   (aset buffer-display-table ?a [?中 ?b]) (list (char-width ?a) (string-width "ab")))
-(list (string-width (compose-string (copy-sequence "abc"))) (string-width (compose-chars ?a '(Br . Bl) ?中)))
+(mapcar (lambda (parts) (string-width (propertize "abc" 'composition (list (cons 3 parts)))))
+        (list nil ?中 "a中" (vector ?a (encode-composition-rule '(Br . Bl)) ?中)))
 
 (mapcar (lambda (change) (mapcar change '("ǆa ﬁsh ßa" "ΑΣ ΑΣΑ Σ İ" "don't a_b 1st ÉÉ" "a\351b" "" ?ß ?ǆ ?é ?\M-a ?İ #x40000000)))
         '(upcase downcase capitalize upcase-initials))

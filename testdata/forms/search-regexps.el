@@ -37,12 +37,6 @@
 ;; Sets.
 (mapcar (lambda (set) (members set "az-]^d\n\\A"))
         '("[z-a]" "[^z-a]" "[a-]" "[]-a]" "[a-c-e]" "[[:digit:]-z]" "[\\]" "[^]]" "[Z-a]" "."))
-(mapcar (lambda (case-fold-search)
-          (mapcar (lambda (class)
-                    (members (format "[[:%s:]]" class) "aZf5 \t\n\1\d_$.éÉß٣中\u00a0\u2028«\u0301\u0085\u0378"))
-                  '(alnum alpha ascii blank cntrl digit graph lower multibyte nonascii print
-                          punct space unibyte upper word xdigit)))
-        '(nil t))
 (mapcar (lambda (set) (members set "aéÉσςΣkK\u212aıİiIǅ"))
         '("[À-Þ]" "[Α-Ω]" "σ" "ς" "k" "[k]" "i" "[^é]" "ǆ"))
 
@@ -70,3 +64,12 @@
 
 (try "\\(a\\|b\\)*" (make-string 400000 ?a))
 (try "\\(a\\|b\\)*" (make-string 50000 ?a))
+
+;; Which characters are in a class is up to the tables of the library.
+(require 'rx)
+(mapcar (lambda (case-fold-search)
+          (mapcar (lambda (class)
+                    (members (format "[[:%s:]]" class) "aZf5 \t\n\1\d_$.éÉß٣中\u00a0\u2028«\u0301\u0085\u0378"))
+                  '(alnum alpha ascii blank cntrl digit graph lower multibyte nonascii print
+                          punct space unibyte upper word xdigit)))
+        '(nil t))

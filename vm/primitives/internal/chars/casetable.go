@@ -93,6 +93,8 @@ func unicodeCaseTable(m *vm.Machine) lisp.Value {
 			m.SetRange(upper, c, c, lisp.Int(up))
 		}
 	}
+	m.SetRange(lower, 'ß', 'ß', lisp.Int('ß'))
+	m.SetRange(upper, 'ß', 'ß', lisp.Int('ẞ'))
 	m.SetExtra(lower, toUpper-1, upper.Value())
 	return lower.Value()
 }

@@ -46,6 +46,9 @@ var shared = vm.NewState(func(m *vm.Machine) *tables {
 func (t *tables) makeStandard(m *vm.Machine) {
 	t.standard = lisp.NewCharTable(symSyntaxTable, 0, t.plain[regex.Whitespace])
 	m.SetRange(t.standard, unicode.MaxASCII+1, lisp.MaxChar, t.plain[regex.Word])
+	setAll(m, t.standard, unicode.Zs, t.plain[regex.Whitespace])
+	setAll(m, t.standard, unicode.P, t.plain[regex.Punctuation])
+	setAll(m, t.standard, unicode.S, t.plain[regex.Symbol])
 	const parens = "()[]{}"
 	for c := range rune(unicode.MaxASCII + 1) {
 		entry := t.plain[regex.Punctuation]
@@ -62,6 +65,15 @@ func (t *tables) makeStandard(m *vm.Machine) {
 			entry = t.plain[regex.SyntaxOf(c)]
 		}
 		m.SetRange(t.standard, c, c, entry)
+	}
+}
+
+// setAll gives an entry to the members that are in Unicode's first plane.
+func setAll(m *vm.Machine, t *lisp.CharTable, members *unicode.RangeTable, entry lisp.Value) {
+	for _, r := range members.R16 {
+		for c := rune(r.Lo); c <= rune(r.Hi); c += rune(r.Stride) {
+			m.SetRange(t, c, c, entry)
+		}
 	}
 }
 
