@@ -20,25 +20,32 @@ func Region(m *vm.Machine, from, to int, how Case) (end int, err error) {
 	if end = to; from == to {
 		return end, nil
 	}
-	err = buffers.Change(m, from, to, func() error {
+	err = buffers.ChangePart(m, from, to, func() (first, last int) {
 		b, v := m.Buffer(), newConverter(m, how)
 		v.inBuffer = true
-		from, to = b.Clip(from), b.Clip(to)
+		old := b.Substring(from, to)
 		if b.Multibyte() {
-			end = v.convertRegion(from, to)
+			end = v.convertRegion(from, old.Bytes())
 		} else {
-			b.Overwrite(m.Heap, from, to, v.convertBytes(b.Bytes(from, to)))
+			b.Overwrite(m.Heap, from, to, v.convertBytes(old.Bytes()))
 		}
-		return nil
+		first, last = from, to
+		for first < last && old.At(first-from) == b.CharAt(first) {
+			first++
+		}
+		for first < last && old.At(last-1-from) == b.CharAt(last-1+end-to) {
+			last--
+		}
+		return first, last
 	})
 	return end, err
 }
 
 // convertRegion overwrites multibyte text, so that markers and properties stay,
 // and inserts only where one character becomes several.
-func (v *converter) convertRegion(from, to int) (end int) {
+func (v *converter) convertRegion(from int, old []byte) (end int) {
 	b, h := v.m.Buffer(), v.m.Heap
-	old, point := b.Bytes(from, to), b.Point()
+	point := b.Point()
 	var out []byte
 	end = from
 	for offset := 0; offset < len(old); {
