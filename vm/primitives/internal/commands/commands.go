@@ -31,6 +31,7 @@ var Family = vm.Family{
 		script.Def("read-buffer", 1, 4, readBuffer),
 		script.Def("read-command", 1, 2, symbolReader("commandp", "nil")),
 		script.Def("read-variable", 1, 2, symbolReader("custom-variable-p", "custom-variable-history")),
+		script.Def("yes-or-no-p", 1, 1, yesOrNo),
 		script.Def("minibufferp", 0, 2, minibufferp),
 		script.Def("innermost-minibuffer-p", 0, 1, innermostMinibufferP),
 		script.Def("minibuffer-innermost-command-loop-p", 0, 1, innermostCommandLoopP),

@@ -3,6 +3,7 @@ package commands
 import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/keymaps"
 	"elcdbg/vm/primitives/internal/script"
 )
@@ -51,6 +52,7 @@ func runCommand(r *script.Run) bool {
 		r.Lisp("undefined")
 	} else {
 		r.Lisp("undo-auto--add-boundary")
+		buffers.BeginCommand(r.Machine)
 		r.Lisp("command-execute", command)
 	}
 	r.SetVar("last-prefix-arg", r.Var("current-prefix-arg"))

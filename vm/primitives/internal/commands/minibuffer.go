@@ -223,6 +223,29 @@ func symbolReader(predicate, history string) script.Body {
 	}
 }
 
+func yesOrNo(r *script.Run, a []lisp.Value) lisp.Value {
+	if !r.IsString(a[0]) || r.Var("use-short-answers").IsTrue() {
+		return r.Lisp("y-or-n-p", a[0])
+	}
+	prompt := a[0].Str().String()
+	if r.Version > 29 && prompt != "" && prompt == strings.TrimRight(prompt, " \t") {
+		prompt += " "
+	}
+	full := r.Prim("concat", lisp.Str(prompt), script.Or(r.Var("yes-or-no-prompt"), lisp.Str("(yes or no) ")))
+	for {
+		answer := r.Prim("read-from-minibuffer", full, lisp.Nil, lisp.Nil, lisp.Nil, r.Intern("yes-or-no-p-history"))
+		if !r.Going() {
+			return lisp.Nil
+		}
+		if word := strings.ToLower(answer.Str().String()); word == "yes" || word == "no" {
+			return lisp.Bool(word == "yes")
+		}
+		r.Prim("ding")
+		r.Prim("discard-input")
+		r.Prim("message", lisp.Str("Please answer yes or no."))
+	}
+}
+
 var minibufferName = regexp.MustCompile(`^ \*Minibuf-\d+\*$`)
 
 // activationOf returns the index of a buffer among the active minibuffers, or -1.

@@ -16,10 +16,12 @@ var redisplayPrimitives = []primitive{
 	script.Def("redraw-display", 0, 0, script.Always(lisp.Nil)),
 	script.Def("set-buffer-redisplay", 4, 4, script.Always(lisp.Nil)),
 	script.Def("long-line-optimizations-p", 0, 0, script.Always(lisp.Nil)),
+	script.Def("x-hide-tip", 0, 0, script.Always(lisp.Nil)),
 	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
 	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
 	script.Def("internal-show-cursor-p", 0, 1, script.Always(lisp.T)),
 	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
+	def("frame-or-buffer-changed-p", 0, 1, frameOrBufferChanged),
 	def("force-window-update", 0, 1, forceWindowUpdate),
 	def("format-mode-line", 1, 4, func(s screen, a []lisp.Value) lisp.Value {
 		s.window(anyWindow, a[2])
@@ -63,6 +65,23 @@ func forceWindowUpdate(s screen, a []lisp.Value) lisp.Value {
 	}
 	_, isWindow := lisp.As[*window](a[0])
 	return lisp.Bool(isWindow || a[0].IsNil())
+}
+
+// frameOrBufferChanged compares what a menu of buffers would show with what it did
+// at the last call, which is kept in the given variable, if any.
+func frameOrBufferChanged(s screen, a []lisp.Value) lisp.Value {
+	now := []lisp.Value{s.frame.Value(), s.frame.name}
+	for _, b := range listedBuffers(s) {
+		now = append(now, b.Value(), s.ValueIn(s.Symbol(s.Intern("buffer-read-only")), b), lisp.Bool(b.Modified()))
+	}
+	last := s.lastListed
+	if a[0].IsTrue() {
+		last = s.Prim("symbol-value", a[0])
+		s.Prim("set", a[0], lisp.Vector(now...))
+	} else {
+		s.Assign(&s.lastListed, lisp.Vector(now...))
+	}
+	return lisp.Bool(!slices.Equal(last.Slots(), now))
 }
 
 // paragraphDirection goes by the first letter after the last empty line before point.

@@ -27,6 +27,7 @@ type state struct {
 	size                 [2]int // of the frame, with its menu bar
 	textLines            int
 	lastStarts           map[*text.Buffer]int // where a buffer's last window started
+	lastListed           lisp.Value           // see frameOrBufferChanged
 	scratch              *text.Buffer
 	faces                lisp.Value // the frame's table of faces, once it is needed
 }
@@ -114,12 +115,20 @@ func (s screen) replaceKilled(w *window) {
 	}
 }
 
-// spareBuffer returns a buffer for a window that has none.
-func (s screen) spareBuffer() *text.Buffer {
+// listedBuffers returns the buffers whose names do not start with a space.
+func listedBuffers(s screen) (listed []*text.Buffer) {
 	for _, b := range buffers.All(s.Machine) {
 		if name := b.Name().Str(); name.Len() > 0 && name.At(0) != ' ' {
-			return b
+			listed = append(listed, b)
 		}
+	}
+	return listed
+}
+
+// spareBuffer returns a buffer for a window that has none.
+func (s screen) spareBuffer() *text.Buffer {
+	if listed := listedBuffers(s); len(listed) > 0 {
+		return listed[0]
 	}
 	return s.namedBuffer("*scratch*")
 }

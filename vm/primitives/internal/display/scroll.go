@@ -2,6 +2,7 @@ package display
 
 import (
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/primitives/internal/script"
 )
 
@@ -20,6 +21,7 @@ var scrollPrimitives = []primitive{
 	sideScroller("scroll-left", 1),
 	sideScroller("scroll-right", -1),
 	onWindow("window-text-pixel-size", 0, 7, liveWindow, textPixelSize),
+	def("buffer-text-pixel-size", 0, 4, bufferPixelSize),
 }
 
 // visit runs f at a position of a window's buffer.
@@ -179,6 +181,20 @@ func sideScroller(name string, direction int) primitive {
 		w := s.selected
 		return s.setHscroll(w, w.hscroll+direction*s.prefix(script.Or(a[0], lisp.Int(s.bodyWidth(w)-2))))
 	})
+}
+
+// bufferPixelSize measures a buffer as if a window showed it.
+func bufferPixelSize(s screen, a []lisp.Value) lisp.Value {
+	b, err := buffers.Live(s.Machine, a[0])
+	s.Fail(err)
+	model := s.window(liveWindow, a[1])
+	if !s.OK() {
+		return lisp.Nil
+	}
+	w := newWindow(model.number)
+	w.layout = model.layout
+	w.buffer = b
+	return textPixelSize(s, w, []lisp.Value{lisp.Nil, lisp.Nil, lisp.Nil, a[2], a[3], lisp.Nil})
 }
 
 func textPixelSize(s screen, w *window, a []lisp.Value) lisp.Value {
