@@ -13,13 +13,14 @@ import (
 // Family is the primitives for coding systems and character sets.
 var Family = vm.Family{
 	Name:       "coding",
-	Primitives: slices.Concat(systemPrimitives, convertPrimitives, choicePrimitives, charsetPrimitives),
+	Primitives: slices.Concat(systemPrimitives, convertPrimitives, choicePrimitives, charsetPrimitives, cclPrimitives),
 	Facts: map[string]string{
 		"coding-systems": `(delq nil (mapcar (lambda (c)
 			(let ((names (coding-system-aliases c)))
 			  (and (eq c (car names)) (list names (coding-system-eol-type c) (coding-system-plist c)))))
 			coding-system-list))`,
 		"coding-priorities": `(coding-system-priority-list)`,
+		"ccl-programs": `(let (all) (mapatoms (lambda (s) (if (get s 'ccl-program-idx) (setq all (cons s all))))) all)`,
 		"charset-folder":    `(car charset-map-path)`,
 		"charsets": `(mapcar (lambda (c) (cons (charset-id-internal c) (charset-plist c)))
 			(charset-priority-list))`,
@@ -46,6 +47,7 @@ var withoutEmacs = map[string]string{
 		(2 :name unicode :dimension 3 :code-space [0 255 0 255 0 16] :code-offset 0)
 		(3 :name emacs :dimension 3 :code-space [0 255 0 255 0 63] :code-offset 0)
 		(4 :name eight-bit :dimension 1 :code-space [128 255] :code-offset 4194176))`,
+	"ccl-programs": `()`,
 	"charset-aliases": `((ucs . unicode))`,
 }
 

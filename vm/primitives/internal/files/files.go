@@ -37,7 +37,7 @@ type fileState struct {
 
 var state = vm.NewState(func(m *vm.Machine) *fileState {
 	return &fileState{
-		fs:      overlay.New(&host{m, map[string]bool{}}),
+		fs:      overlay.New(&host{m: m, told: map[string]bool{}}),
 		umask:   overlay.Umask(),
 		visited: map[*text.Buffer]visitedFile{},
 		locked:  map[string]bool{},
@@ -51,6 +51,7 @@ func FS(m *vm.Machine) *overlay.FS { return state.Of(m).fs }
 type host struct {
 	m    *vm.Machine
 	told map[string]bool
+	allowed []string
 }
 
 func (h *host) Ask(question func() (any, error)) (any, error) {
@@ -69,18 +70,27 @@ func (h *host) Allows(name string) bool {
 	if h.m.Looking() || len(h.m.Writable()) == 0 {
 		return false
 	}
-	return vm.Outside(h.m, func() bool {
-		return slices.ContainsFunc(h.m.Writable(), func(folder string) bool { return covers(folder, name) })
-	})
+	// The folders are resolved before the first change, which could plant a link.
+	if h.allowed == nil {
+		lisp.Store(h.m.Heap, &h.allowed, vm.Outside(h.m, func() []string { return resolved(h.m.Writable()) }))
+	}
+	return slices.ContainsFunc(h.allowed, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 }
 
-// covers reports whether a resolved name lies below a folder that exists.
-func covers(folder, name string) bool {
-	folder, err := filepath.Abs(folder)
-	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
+// resolved returns the absolute names of folders, free of links and ending in a slash.
+func resolved(folders []string) []string {
+	names := []string{}
+	for _, folder := range folders {
+		name, err := filepath.Abs(folder)
+		if err != nil {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(name); err == nil { // else the program may yet make it
+			name = target
+		}
+		names = append(names, asDirectory(filepath.ToSlash(name)))
 	}
-	return err == nil && strings.HasPrefix(name, asDirectory(filepath.ToSlash(folder)))
+	return names
 }
 
 func (h *host) Commit(change func() error) error { return h.m.Effect(change) }

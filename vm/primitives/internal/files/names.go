@@ -135,7 +135,10 @@ func Expand(m *vm.Machine, name, folder lisp.Value) (lisp.Value, error) {
 	} else if !isRooted(full) {
 		full = asDirectory(base) + full
 	}
-	result := nameLike(canonical(full), name, folder)
+	result := nameLike(canonical(full), folder)
+	if !lisp.IsASCII(s.Bytes()) {
+		result = nameLike(goName(result), name)
+	}
 	if goName(result) != s.String() { // else its handler has been looked for
 		if v, done, err := delegateExpansion(m, result, folder, result); done {
 			return v, err

@@ -21,6 +21,9 @@ var (
 	symFormatAnnotate   = lisp.Known("format-annotate-function")
 )
 
+// streams are the devices that stand for the program's own output.
+var streams = map[string]vm.Stream{"/dev/stdout": vm.Stdout, "/dev/stderr": vm.Stderr}
+
 // The arguments of write-region.
 const (
 	argStart = iota
@@ -103,6 +106,10 @@ func write(m *vm.Machine, a []lisp.Value, gzipped bool) error {
 	}
 	if err != nil {
 		return err
+	}
+	if stream, ok := streams[goName(name)]; ok {
+		m.Write(stream, data)
+		return nil
 	}
 	if err := m.Reserve(len(data) + int(min(offset, overlay.MaxSize)-overlay.Exclusive)); err != nil {
 		return err

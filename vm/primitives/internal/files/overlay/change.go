@@ -271,8 +271,9 @@ func (f *FS) removable(p *place, dir bool) error {
 	return f.permit(p.parent, Write)
 }
 
-// Rename moves a file, in place of any that has the new name. Between the disk
-// and memory it fails with EXDEV, and the caller must copy.
+// Rename moves a file, in place of any that has the new name. From memory to the
+// disk it fails with EXDEV, and the caller must copy. The other way the disk keeps
+// the file, which would else be lost when the run ends.
 func (f *FS) Rename(old, name string) error {
 	from, err := f.existing(old, false)
 	if err != nil {
@@ -295,7 +296,7 @@ func (f *FS) Rename(old, name string) error {
 	switch {
 	case err != nil:
 		return err
-	case f.onDisk(from) != f.onDisk(to):
+	case f.onDisk(to) && !f.onDisk(from):
 		return syscall.EXDEV
 	case f.onDisk(to):
 		return f.commit(func() error { return os.Rename(from.path, to.path) })
