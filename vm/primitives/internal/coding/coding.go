@@ -20,7 +20,7 @@ var Family = vm.Family{
 			  (and (eq c (car names)) (list names (coding-system-eol-type c) (coding-system-plist c)))))
 			coding-system-list))`,
 		"coding-priorities": `(coding-system-priority-list)`,
-		"ccl-programs": `(let (all) (mapatoms (lambda (s) (if (get s 'ccl-program-idx) (setq all (cons s all))))) all)`,
+		"ccl-programs":      `(let (all) (mapatoms (lambda (s) (if (get s 'ccl-program-idx) (setq all (cons s all))))) all)`,
 		"charset-folder":    `(car charset-map-path)`,
 		"charsets": `(mapcar (lambda (c) (cons (charset-id-internal c) (charset-plist c)))
 			(charset-priority-list))`,
@@ -47,7 +47,7 @@ var withoutEmacs = map[string]string{
 		(2 :name unicode :dimension 3 :code-space [0 255 0 255 0 16] :code-offset 0)
 		(3 :name emacs :dimension 3 :code-space [0 255 0 255 0 63] :code-offset 0)
 		(4 :name eight-bit :dimension 1 :code-space [128 255] :code-offset 4194176))`,
-	"ccl-programs": `()`,
+	"ccl-programs":    `()`,
 	"charset-aliases": `((ucs . unicode))`,
 }
 

@@ -178,10 +178,9 @@ func (d direction) into(m *vm.Machine, source *lisp.String, name, buffer lisp.Va
 	if err != nil {
 		return lisp.Nil, err
 	}
-	result = ForBuffer(b, result)
 	return lisp.Int(result.Len()), buffers.In(m, b, func() error {
 		point := b.Point()
-		err := buffers.Insert(m, result)
+		err := buffers.Insert(m, ForBuffer(b, result))
 		b.SetPoint(m.Heap, b.Clip(point))
 		return err
 	})
@@ -232,8 +231,7 @@ func (d direction) region(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	result = ForBuffer(b, result)
-	return lisp.Int(result.Len()), ReplaceRegion(m, from, to, result)
+	return lisp.Int(result.Len()), ReplaceRegion(m, from, to, ForBuffer(b, result))
 }
 
 // ReplaceRegion puts converted text in place of its source. If point was inside,

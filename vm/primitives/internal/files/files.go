@@ -49,8 +49,8 @@ func FS(m *vm.Machine) *overlay.FS { return state.Of(m).fs }
 
 // host puts the overlay's questions in the machine's log, and its changes in the journal.
 type host struct {
-	m    *vm.Machine
-	told map[string]bool
+	m       *vm.Machine
+	told    map[string]bool
 	allowed []string
 }
 
@@ -82,13 +82,12 @@ func resolved(folders []string) []string {
 	names := []string{}
 	for _, folder := range folders {
 		name, err := filepath.Abs(folder)
-		if err != nil {
-			continue
+		if err == nil {
+			name, err = filepath.EvalSymlinks(name)
 		}
-		if target, err := filepath.EvalSymlinks(name); err == nil { // else the program may yet make it
-			name = target
+		if err == nil {
+			names = append(names, asDirectory(filepath.ToSlash(name)))
 		}
-		names = append(names, asDirectory(filepath.ToSlash(name)))
 	}
 	return names
 }

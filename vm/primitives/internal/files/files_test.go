@@ -16,7 +16,7 @@ func machines(t *testing.T, allow bool) (string, func() *vm.Machine) {
 	dir, log := t.TempDir(), &vm.Log{}
 	options := loader.Options{Emacs: "none", Dir: dir}
 	if allow {
-		options.Writable = []string{dir}
+		options.AllowWrite = []string{dir}
 	}
 	setup, err := loader.NewSetup(t.Context(), options)
 	if err != nil {
@@ -69,7 +69,12 @@ func TestLookingChangesNoFile(t *testing.T) {
 	dir, machine := machines(t, true)
 	m := machine()
 	var seen lisp.Value
-	LOOK
+	if err := m.Look(1000, func() (err error) {
+		seen, err = evaluator(t, m, `(progn (write-region "x" nil "a") (file-exists-p "a"))`)()
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
 	if names, _ := os.ReadDir(dir); len(names) != 0 || seen.IsNil() {
 		t.Errorf("the disk has %v, and the write was seen: %t", names, seen.IsTrue())
 	}

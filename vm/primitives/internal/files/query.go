@@ -25,7 +25,7 @@ var queryPrimitives = []vm.Primitive{
 		return isFolder(f, name) && f.Access(name, overlay.Execute) == nil
 	}),
 	fileTest("file-regular-p", func(f *overlay.FS, name string) bool {
-		info, err := f.Stat(name, true)
+		info, err := f.Stat(asFile(name), true)
 		return err == nil && info.Mode.IsRegular()
 	}),
 	fileTest("file-name-case-insensitive-p", ignoresCase),
