@@ -55,7 +55,7 @@ func evaluator(t testing.TB, options loader.Options, host vm.Host) func(expressi
 func TestScanningLive(t *testing.T) {
 	source := oracle.Testdata("live", "scanning.el")
 	script := fmt.Sprintf(`(progn (scanning-regexps 1 1000) (scanning-syntax 2 1000)
-		(scanning-file %q 'emacs-lisp-mode 40) (scanning-file %q 'js-mode 40) (scanning-file %q 'sh-mode 20))`,
+		(scanning-file %q 'emacs-lisp-mode 40) (scanning-file %q 'asm-mode 40) (scanning-file %q 'perl-mode 20))`,
 		source, oracle.Testdata("../vm/lisp/value.go"), oracle.Testdata("../.ci/run"))
 	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
 		dir := t.TempDir()

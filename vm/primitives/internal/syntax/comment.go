@@ -72,8 +72,14 @@ func (s *scanner) finishComment(c *openComment, pos, limit int) (end int, closed
 			c.last = spent
 			c.depth++
 		case d.class() == regex.CommentEnd && kindOf(d, 0) == c.kind():
-			// A parse may resume between an escape and the closer.
-			closed = (!escapes || pos-1 > start || !s.quoted(start)) && c.close()
+			if closed = c.close(); closed && escapes && pos-1 == start && s.quoted(start) {
+				// A parse resumed after an escape, so this is no end. Emacs still
+				// counts it, and then never finds the end of a nestable comment.
+				if closed = false; c.depth > 0 {
+					c.depth, c.last = 0, spent
+					return limit, false
+				}
+			}
 		case d.class() == regex.CommentFence:
 			closed = c.style == fenceStyle
 		case d.class() == regex.CommentStart && c.depth > 0 && kindOf(d, 0) == c.kind():
