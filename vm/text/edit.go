@@ -12,6 +12,7 @@ func (b *Buffer) Insert(h *lisp.Heap, data []byte, chars int, beforeMarkers bool
 	t, at, size := b.text, b.point, spot{chars, len(data)}
 	t.runs.open(h, at.char, chars, b.End())
 	t.replace(h, at, spot{}, size, data)
+	markerAdvances := b.HasOverlays() && t.markers.advancing.root.collect(nil, 0, at.char, at.char) != nil
 	t.markers.open(h, at.char, chars, beforeMarkers)
 	push := func(s spot, advances bool) spot {
 		if s.char > at.char || s.char == at.char && advances {
@@ -23,7 +24,7 @@ func (b *Buffer) Insert(h *lisp.Heap, data []byte, chars int, beforeMarkers bool
 		v := sharer.view
 		v = view{push(v.point, sharer == b || beforeMarkers), push(v.low, sharer != b && beforeMarkers), push(v.high, true)}
 		lisp.Store(h, &sharer.view, v)
-		sharer.overlays.open(h, at.char, chars, beforeMarkers)
+		sharer.overlays.open(h, at.char, chars, beforeMarkers, markerAdvances)
 	}
 }
 

@@ -192,7 +192,7 @@ func (s *overlaySet) recenter(h *lisp.Heap, pos int) {
 }
 
 // open makes room for n characters at pos.
-func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers bool) {
+func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers, markerAdvances bool) {
 	if s.center >= pos {
 		lisp.Store(h, &s.center, s.center+n)
 	}
@@ -202,6 +202,7 @@ func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers bool) {
 	touched := s.shift(h, pos, pos, n)
 	for _, o := range touched {
 		bounds := o.bounds
+		markerAdvances = markerAdvances || bounds[0] == pos && o.front || bounds[1] == pos && o.rear
 		if bounds[1] == pos && (o.rear || beforeMarkers) {
 			bounds[1] += n
 		}
@@ -213,6 +214,13 @@ func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers bool) {
 	if len(touched) > 0 {
 		s.before.sort(h, byLatestEnd)
 		s.after.sort(h, byStart)
+	}
+	// Before 29 the bounds are markers. When any marker has advanced, the overlays
+	// that it left behind are placed anew.
+	for _, o := range touched {
+		if centered(h) && markerAdvances && (o.Start() == pos || o.End() == pos) {
+			o.Move(h, o.buffer, o.Start(), o.End())
+		}
 	}
 }
 

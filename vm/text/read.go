@@ -16,7 +16,11 @@ func (b *Buffer) Offset(pos int) int {
 	case pos == end.char:
 		return end.offset
 	}
-	return b.text.locate(pos, func(s spot) int { return s.char }, b.point).offset
+	s := &b.text.storage
+	near := s.nearest(spot{char: pos}, true, b.point)
+	s.recent = spot{pos, s.walk(near.offset, pos-near.char)}
+	s.anchorIfFar(near)
+	return s.recent.offset
 }
 
 // Position returns the position of an offset at which a character starts.
@@ -24,7 +28,15 @@ func (b *Buffer) Position(offset int) int {
 	if end := b.text.end; end.char-1 == end.offset {
 		return offset + 1
 	}
-	return b.text.locate(offset, func(s spot) int { return s.offset }, b.point).char
+	s := &b.text.storage
+	near := s.nearest(spot{offset: offset}, false, b.point)
+	if offset >= near.offset {
+		s.recent = spot{near.char + s.countChars(near.offset, offset), offset}
+	} else {
+		s.recent = spot{near.char - s.countChars(offset, near.offset), offset}
+	}
+	s.anchorIfFar(near)
+	return s.recent.char
 }
 
 func (b *Buffer) spot(pos int) spot { return spot{pos, b.Offset(pos)} }

@@ -97,8 +97,10 @@ func (s *storage) index(offset int) int {
 }
 
 func (s *storage) countChars(from, to int) int {
-	before, after := s.parts(from, to)
-	return lisp.CountChars(before) + lisp.CountChars(after)
+	if from < s.gap && s.gap < to {
+		return s.countChars(from, s.gap) + s.countChars(s.gap, to)
+	}
+	return lisp.CountChars(s.data[s.index(from):][:to-from])
 }
 
 func (s *storage) isCharStart(offset int) bool {
@@ -120,35 +122,51 @@ func (s *storage) walk(offset, n int) int {
 	return offset
 }
 
-// locate completes a spot of which one unit is known: the one that unit picks.
-func (s *storage) locate(want int, unit func(spot) int, hint spot) spot {
-	distance := func(from spot) int { return max(unit(from)-want, want-unit(from)) }
+// ahead returns how far s is past another spot, in characters or else in bytes.
+func (s spot) ahead(other spot, inChars bool) int {
+	if inChars {
+		return s.char - other.char
+	}
+	return s.offset - other.offset
+}
+
+func (s spot) distance(other spot, inChars bool) int {
+	n := s.ahead(other, inChars)
+	return max(n, -n)
+}
+
+// nearest returns a known spot close to one of which only one unit is known.
+func (s *storage) nearest(want spot, inChars bool, hint spot) spot {
 	near := s.recent
-	if distance(hint) < distance(near) {
+	if hint.distance(want, inChars) < near.distance(want, inChars) {
 		near = hint
 	}
-	slot := -1
-	if distance(near) > anchorSpacing {
-		slot = sort.Search(len(s.anchors), func(i int) bool { return unit(s.anchor(i)) >= want })
-		for _, candidate := range [...]spot{s.anchor(slot - 1), s.anchor(slot)} {
-			if distance(candidate) < distance(near) {
-				near = candidate
+	if near.distance(want, inChars) > anchorSpacing {
+		i := s.anchorsUpTo(want, inChars)
+		for _, anchor := range [...]spot{s.anchor(i - 1), s.anchor(i)} {
+			if anchor.distance(want, inChars) < near.distance(want, inChars) {
+				near = anchor
 			}
 		}
 	}
-	switch byChar := unit(origin) == origin.char; {
-	case byChar:
-		s.recent = spot{want, s.walk(near.offset, want-near.char)}
-	case want >= near.offset:
-		s.recent = spot{near.char + s.countChars(near.offset, want), want}
-	default:
-		s.recent = spot{near.char - s.countChars(want, near.offset), want}
+	return near
+}
+
+// anchorsUpTo returns the number of anchors at or before a spot.
+func (s *storage) anchorsUpTo(at spot, inChars bool) int {
+	return sort.Search(len(s.anchors), func(i int) bool { return s.anchor(i).ahead(at, inChars) > 0 })
+}
+
+// anchorIfFar keeps the recent spot if the scan that found it was long.
+func (s *storage) anchorIfFar(from spot) {
+	if s.recent.distance(from, true) > anchorSpacing {
+		s.addAnchor(s.recent)
 	}
-	if distance(near) > anchorSpacing {
-		s.settle(slot)
-		s.anchors = slices.Insert(s.anchors, slot, s.recent.minus(s.pending))
-	}
-	return s.recent
+}
+
+func (s *storage) addAnchor(at spot) {
+	s.settle(s.anchorsUpTo(at, true))
+	s.anchors = slices.Insert(s.anchors, s.settled, at.minus(s.pending))
 }
 
 // anchor returns anchor i. The ends of the text stand just outside the list.
@@ -175,11 +193,7 @@ func (s *storage) settle(n int) {
 }
 
 func (s *storage) moveAnchors(at, removed, added spot) {
-	first := sort.Search(len(s.anchors), func(i int) bool { return s.anchor(i).char > at.char })
-	last := first
-	for last < len(s.anchors) && s.anchor(last).char <= at.char+removed.char {
-		last++
-	}
+	first, last := s.anchorsUpTo(at, true), s.anchorsUpTo(at.plus(removed), true)
 	s.settle(first)
 	s.anchors = slices.Delete(s.anchors, first, last)
 	s.pending = s.pending.plus(added).minus(removed)

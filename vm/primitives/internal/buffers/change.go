@@ -91,20 +91,16 @@ func insert(m *vm.Machine, p piece, manner Manner) error {
 	tick(m, p.chars)
 	inherits, plain := manner&Inheriting != 0, len(p.spans) == 0
 	var inherited lisp.Span
-	if b.HasProperties() && (inherits || plain && keepsUndo(m)) {
+	if inherits && b.HasProperties() {
 		inherited = inheritedSpan(m, b, pos, p.chars)
+	} else if plain {
+		recordClearing(m, pos, pos, p.chars)
 	}
 	b.Insert(m.Heap, p.encodedFor(b), p.chars, manner&BeforeMarkers != 0)
-	switch {
-	case !plain:
-		graft(m, pos, p, inherited.Plist)
-	case inherits && inherited.End > 0:
+	if !plain {
+		graft(m, pos, p, inherits && b.End()-1 > p.chars, inherited.Plist)
+	} else if inherited.End > 0 {
 		b.SetSpans(m.Heap, inherited)
-	default:
-		// Emacs lets the text inherit, and then takes the properties off again.
-		for key, v := range Pairs(inherited.Plist) {
-			RecordProperty(m, pos, pos+p.chars, key, v)
-		}
 	}
 	return afterChange(m, pos, 0, p.chars)
 }
@@ -120,7 +116,7 @@ func reserve(m *vm.Machine, p piece) error {
 }
 
 // graft gives p's properties to its copy at pos. Inherited ones win over them.
-func graft(m *vm.Machine, pos int, p piece, inherited lisp.Value) {
+func graft(m *vm.Machine, pos int, p piece, inherits bool, inherited lisp.Value) {
 	spans := make([]lisp.Span, 0, 4)
 	at := 0
 	add := func(end int, own lisp.Value) {
@@ -128,7 +124,7 @@ func graft(m *vm.Machine, pos int, p piece, inherited lisp.Value) {
 			return
 		}
 		plist := own
-		if inherited.IsTrue() {
+		if inherits {
 			plist = inherited
 			for key, v := range Pairs(own) {
 				if m.PlistMember(inherited, key).IsNil() {
@@ -203,10 +199,21 @@ func ReplaceThen(m *vm.Machine, from, to int, s *lisp.String, then func() error)
 	if from, to, err = prepareRange(m, from, to); err != nil {
 		return err
 	}
-	b, p := m.Buffer(), pieceOf(s)
-	if from == to && p.chars == 0 {
-		return then()
+	p := pieceOf(s)
+	if from < to || p.chars > 0 {
+		err = exchange(m, from, to, p)
 	}
+	if err == nil {
+		err = then()
+	}
+	if err != nil {
+		return err
+	}
+	return afterChange(m, from, to-from, p.chars)
+}
+
+func exchange(m *vm.Machine, from, to int, p piece) (err error) {
+	b := m.Buffer()
 	if err = reserve(m, p); err == nil {
 		err = recordInsertion(m, to, p.chars)
 	}
@@ -215,6 +222,9 @@ func ReplaceThen(m *vm.Machine, from, to int, s *lisp.String, then func() error)
 	}
 	if err != nil {
 		return err
+	}
+	if len(p.spans) == 0 {
+		recordClearing(m, from, to, p.chars)
 	}
 	tick(m, to-from+p.chars)
 	point := b.Point()
@@ -226,13 +236,10 @@ func ReplaceThen(m *vm.Machine, from, to int, s *lisp.String, then func() error)
 	b.Delete(m.Heap, from, to)
 	b.SetPoint(m.Heap, point)
 	if len(p.spans) > 0 {
-		graft(m, from, p, lisp.Nil)
+		graft(m, from, p, false, lisp.Nil)
 	}
 	evaporate(m, from)
-	if err := then(); err != nil {
-		return err
-	}
-	return afterChange(m, from, to-from, p.chars)
+	return nil
 }
 
 // beginChange checks and counts a change of text that keeps its length.

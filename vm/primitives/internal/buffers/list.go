@@ -249,7 +249,8 @@ func rename(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err == nil {
 		err = reorder(m, b, s.list)
 	}
-	if err == nil {
+	// Before 29 this function is advice, and so is called from outside.
+	if err == nil && m.Version >= 29 {
 		err = CallIfDefined(m, symUniquifyRename, a[0], unique)
 	}
 	return b.Name(), err

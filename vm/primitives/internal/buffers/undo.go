@@ -134,3 +134,34 @@ func RecordProperty(m *vm.Machine, from, to int, property, old lisp.Value) {
 		pushUndo(m, lisp.ListOnto([]lisp.Value{lisp.Nil, property, old, lisp.Int(from)}, lisp.Int(to)))
 	}
 }
+
+// recordClearing notes what Emacs does when n plain characters are to replace some
+// text: it fits the runs there to the new length, and then takes their properties
+// off. Only whole runs get a record.
+func recordClearing(m *vm.Machine, from, to, n int) {
+	b := m.Buffer()
+	if !b.HasProperties() || !keepsUndo(m) {
+		return
+	}
+	record := func(start, end int, plist lisp.Value) {
+		if from <= start && end <= from+n {
+			for key, v := range Pairs(plist) {
+				RecordProperty(m, start, end, key, v)
+			}
+		}
+	}
+	growth := n - (to - from)
+	pos := from - growth
+	if growth > 0 {
+		first := inheritedSpan(m, b, from, growth)
+		record(first.Start, first.End, first.Plist)
+		pos = first.End - growth
+	}
+	for pos < to {
+		span := b.SpanAt(pos)
+		if span.Start >= from || growth > 0 {
+			record(pos+growth, span.End+growth, span.Plist)
+		}
+		pos = span.End
+	}
+}

@@ -191,6 +191,10 @@ func setProperties(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return lisp.T, c.modify(m, from, to, func() {
 		for pos := from; pos < to && c.buffer != nil; {
 			e := edit{c.within(pos, to), m, true}
+			if e.Span != c.at(pos) {
+				// Emacs forgets what a part of a run had.
+				e.Plist = lisp.Nil
+			}
 			e.recordReplacement(plist)
 			pos = e.End
 		}
