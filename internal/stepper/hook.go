@@ -155,7 +155,7 @@ func (r *run) offer(p *point) bool {
 	reached := g.reached(r, p)
 	r.deep = g.level >= 0 && p.phase == g.phase && p.Clock >= g.from && p.depth > g.level
 	return reached || stops || s.interrupting.Load() ||
-		g.heed == obey && p.halts() && !r.exitsAt(p) || r.isDeadEnd(p)
+		g.heed == obey && p.kind == vm.Failed && !r.exitsAt(p) || r.isDeadEnd(p)
 }
 
 // isDeadEnd reports whether history, as it stands, goes no further than p.
@@ -201,6 +201,7 @@ func (r *run) plan() {
 	m.SetEventAlarm(w.event)
 	m.WatchLeave(leaves)
 	r.matcher.arm(r.matching(), w.mutations)
+	m.Observe(r.matcher.observed | g.observe)
 }
 
 // wishes is the first things that a machine must report.

@@ -51,7 +51,6 @@ func (mt *matcher) arm(on, mutations bool) {
 		mt.epoch, mt.armed = -1, nil
 		mt.place()
 	}
-	m.Observe(mt.observed)
 	if mutations || slices.ContainsFunc(mt.armed, func(b *breakpoint) bool { return b.Kind == breakpoints.Mutation }) {
 		m.OnMutate(mt.onMutate)
 	} else {

@@ -82,6 +82,8 @@ type goal struct {
 	from int64
 	// level, unless negative, passes at full speed over deeper frames.
 	level int
+	// observe is the kinds of event to be offered.
+	observe vm.EventKind
 	// phase is that of from and level.
 	phase int
 

@@ -111,7 +111,7 @@ const atStart = "this is the start of the run"
 func (s *Session) retreat(choose func() (moment, bool, error)) error {
 	s.prepare()
 	if !s.started() {
-		s.stop.Notes = []string{atStart}
+		s.stop.Notes = []string{atStart + unless(s.run.active || s.run.phase > 0, "; --stop-on-load lets loading be stepped")}
 		return nil
 	}
 	at, found, err := choose()

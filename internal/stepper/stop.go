@@ -53,7 +53,7 @@ func (s *Session) describeHits(p *point) {
 	hits := slices.DeleteFunc(slices.Clone(p.hits), func(h hit) bool { return !h.stops(p.moment) })
 	s.stop.Reason, s.stop.Summary = AtBreak, fmt.Sprintf("breakpoint %d (%s)", hits[0].id, hits[0].Spec)
 	if hits[0].Kind == breakpoints.Watch {
-		s.stop.Reason = AtWatch
+		s.stop.Reason, s.stop.Summary = AtWatch, fmt.Sprintf("watch %d (%s)", hits[0].id, hits[0].Name)
 	}
 	for _, h := range hits {
 		if h.detail != "" {

@@ -100,6 +100,9 @@ func (s *Session) Snapshot() *Snapshot {
 
 func (s *Session) position() Progress {
 	r := s.run
+	if !r.active {
+		return Progress{}
+	}
 	at := Progress{Clock: r.shownClock() - r.base, Ended: s.furthest.part == ending}
 	at.Furthest = max(at.Clock, s.furthest.Clock-r.base)
 	if s.furthest == r.here().moment {
