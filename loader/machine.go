@@ -35,8 +35,14 @@ func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
 
 func (s *Setup) fromPrelude(config vm.Config) (*vm.Machine, error) {
 	config.Version = cmp.Or(s.options.Version, prelude.Version)
-	config.Undefined = func(function lisp.Value) error { return loading.NeedsEmacs(function.Name()) }
-	m := vm.New(config)
+	var m *vm.Machine
+	config.Undefined = func(function lisp.Value) error {
+		if s := m.AsSymbol(function); s == nil || !s.Has(lisp.Interned) || s.Has(lisp.Constant) {
+			return nil // No Emacs defines it either.
+		}
+		return loading.NeedsEmacs(function.Name())
+	}
+	m = vm.New(config)
 	m.DefineAll()
 	prelude.DefineVariables(m)
 	s.process.install(m, "emacs")

@@ -48,3 +48,14 @@
 (with-output-to-string (princ 1) (prin1 "a"))
 (defcustom prelude-option (+ 1 2) "Doc." :type 'integer :group 'lisp)
 (list prelude-option (special-variable-p 'prelude-option))
+
+(defvar prelude-hook nil)
+(progn (add-hook 'prelude-hook 'a) (add-hook 'prelude-hook 'z t) (add-hook 'prelude-hook 'b)
+       (add-hook 'prelude-hook 'm 10) (add-hook 'prelude-hook 'first -5) (add-hook 'prelude-hook 'a t)
+       (remove-hook 'prelude-hook 'b)
+       prelude-hook)
+(with-temp-buffer
+  (add-hook 'prelude-hook 'own nil t)
+  (list prelude-hook (progn (remove-hook 'prelude-hook 'own t) (local-variable-p 'prelude-hook))))
+(list (substitute-command-keys "100% `a'") (error-message-string '(void-variable a)))
+(eq (char-table-parent (make-syntax-table)) (standard-syntax-table))

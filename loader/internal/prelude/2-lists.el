@@ -117,3 +117,32 @@
     (cond (tail list)
           (at-end (set variable (append list (list item))))
           (t (set variable (cons item list))))))
+
+(defun plistp (object)
+  (let ((length (proper-list-p object)))
+    (and length (= 0 (% length 2)))))
+
+;;;; Sequences
+
+(defun seq-map (function sequence) (mapcar function sequence))
+(defun seq-empty-p (sequence) (= 0 (length sequence)))
+
+(defun seq-filter (test sequence)
+  (mapcan #'(lambda (item) (and (funcall test item) (list item))) sequence))
+
+(defun seq-remove (test sequence) (seq-filter #'(lambda (item) (null (funcall test item))) sequence))
+
+(defun seq-reduce (function sequence value)
+  (mapc #'(lambda (item) (setq value (funcall function value item))) sequence)
+  value)
+
+(defun seq-some (test sequence)
+  (let ((items (append sequence nil)) (found nil))
+    (while (and items (null (setq found (funcall test (car items)))))
+      (setq items (cdr items)))
+    found))
+
+(defun seq-every-p (test sequence) (null (seq-some #'(lambda (item) (null (funcall test item))) sequence)))
+
+(defun seq-find (test sequence &optional default)
+  (car (or (seq-some #'(lambda (item) (and (funcall test item) (list item))) sequence) (list default))))

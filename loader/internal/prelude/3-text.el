@@ -96,3 +96,15 @@
 
 (defun generate-new-buffer (name &optional no-hooks)
   (get-buffer-create (generate-new-buffer-name name) no-hooks))
+
+(defun make-syntax-table (&optional parent)
+  (let ((table (make-char-table 'syntax-table)))
+    (set-char-table-parent table (or parent (standard-syntax-table)))
+    table))
+
+;; Only quotes are dealt with.  Key sequences need Emacs's own library, and the
+;; call of `help--key-description-fontified' stops the run as unsupported.
+(defun substitute-command-keys (text &rest _options)
+  (cond ((null text) nil)
+        ((string-match-p "\\\\[[{<=`]" text) (help--key-description-fontified text))
+        (t (format-message (string-replace "%" "%%" text)))))

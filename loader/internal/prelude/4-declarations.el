@@ -57,3 +57,50 @@
 
 (defmacro defgroup (name members doc &rest keywords)
   `(custom-declare-group ',name ,members ,doc ,@keywords))
+
+(defun custom-declare-face (name spec doc &rest _keywords)
+  (put name 'face-defface-spec spec)
+  (put name 'face-documentation doc)
+  name)
+
+;;;; Structures
+
+;; Compiled accessors and predicates look for an object's tag in the variable TAGS.
+(defun cl-struct-define (name _doc parent _type _named _slots tags tag _print)
+  (put name 'prelude--tags tags)
+  (put name 'prelude--parent parent)
+  (or (boundp tags) (set tags nil))
+  (while (setq tags (get name 'prelude--tags))
+    (add-to-list tags tag)
+    (setq name (get name 'prelude--parent))))
+
+;;;; Hooks
+
+(defun prelude--hook-functions (hook local)
+  (let ((value (cond ((null local) (and (default-boundp hook) (default-value hook)))
+                     ((local-variable-p hook) (symbol-value hook))
+                     (t (list t)))))
+    (if (or (nlistp value) (functionp value)) (list value) value)))
+
+(defun prelude--set-hook (hook local functions)
+  (or (default-boundp hook) (set-default hook nil))
+  (cond ((null local) (set-default hook functions))
+        ((equal functions '(t)) (kill-local-variable hook))
+        (t (set (make-local-variable hook) functions))))
+
+(defun add-hook (hook function &optional depth local)
+  (let ((functions (prelude--hook-functions hook local))
+        (depth (cond ((numberp depth) depth) (depth 90) (t 0))))
+    (if (member function functions)
+        functions
+      (let* ((depths (put hook 'prelude--depths (cons (cons function depth) (get hook 'prelude--depths))))
+             (depth-of #'(lambda (other) (or (cdr (assoc other depths)) 0))))
+        (prelude--set-hook hook local
+                           (sort (if (> depth 0) (append functions (list function)) (cons function (append functions nil)))
+                                 #'(lambda (a b) (< (funcall depth-of a) (funcall depth-of b)))))))))
+
+(defun remove-hook (hook function &optional local)
+  (prelude--set-hook hook local (remove function (prelude--hook-functions hook local))))
+
+;; It is never true in batch mode.
+(defun interactive-p () nil)
