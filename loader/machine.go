@@ -90,8 +90,9 @@ func (s *Setup) restoreBuffer(m *vm.Machine, stored lisp.Value) error {
 		}
 	}
 	setLocal(m, b, symDefaultDirectory, asFolder(s.process.dir))
-	for i, setter := range []string{"set-syntax-table", "use-local-map"} {
-		if _, err := m.CallPrimitive(setter, stored.Nth(1+i)); err != nil {
+	// Burying each buffer in its turn leaves them in Emacs's order.
+	for i, primitive := range []string{"bury-buffer-internal", "set-syntax-table", "use-local-map"} {
+		if _, err := m.CallPrimitive(primitive, stored.Nth(i)); err != nil {
 			return err
 		}
 	}

@@ -72,14 +72,24 @@ func fetchDoc(m *vm.Machine, place lisp.Value) (lisp.Value, error) {
 	if data == nil && file.IsString() {
 		return lisp.Str("Cannot open doc string file \"" + file.Str().String() + "\"\n"), nil
 	}
-	if offset = max(offset, -offset); place.IsFixnum() && offset < len(data) {
-		doc, _, _ := bytes.Cut(data[offset:], []byte(docSeparator))
-		return lisp.Str(string(doc)), nil
+	find := lisp.LazyText
+	if place.IsFixnum() {
+		find = docEntry
 	}
-	if doc, ok := lisp.LazyText(data, offset); ok {
+	if doc, ok := find(data, max(offset, -offset)); ok {
 		return lisp.Str(string(doc)), nil
 	}
 	return lisp.Nil, nil
+}
+
+// docEntry returns the text at an offset of the DOC file, if an entry's starts there.
+func docEntry(data []byte, offset int) ([]byte, bool) {
+	if offset > len(data) {
+		return nil, false
+	}
+	heading := data[bytes.LastIndex(data[:offset], []byte(docSeparator))+1 : offset]
+	doc, _, _ := bytes.Cut(data[offset:], []byte(docSeparator))
+	return doc, len(heading) > 0 && bytes.IndexByte(heading, '\n') == len(heading)-1
 }
 
 func subrDocumentation(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
