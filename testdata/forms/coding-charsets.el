@@ -1,4 +1,4 @@
-;;; coding-charsets.el --- character sets  -*- lexical-binding: t -*-
+;;; coding-charsets.el --- character sets  -*- lexical-binding: t; needs-library: t -*-
 
 (mapcar #'charsetp '(ascii unicode ucs latin-iso8859-1 nope 1 nil))
 (mapcar #'char-charset '(?a ?é ?λ ?あ #x200000 #x3fffe9))

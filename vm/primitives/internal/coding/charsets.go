@@ -59,7 +59,11 @@ var charsets = vm.NewState(func(m *vm.Machine) *charsetTable {
 })
 
 func findCharset(m *vm.Machine, name lisp.Value) (*charset, error) {
-	return charsets.Of(m).find(m.Bare(name))
+	s, err := charsets.Of(m).find(m.Bare(name))
+	if err != nil {
+		err = cmp.Or(needsEmacs(m, "charset "+name.Name()), err)
+	}
+	return s, err
 }
 
 func (t *charsetTable) find(name lisp.Value) (*charset, error) {

@@ -59,6 +59,14 @@ func fact(m *vm.Machine, name string) lisp.Value {
 	return v
 }
 
+// needsEmacs stops at an unknown name, unless the user's Emacs has said what exists.
+func needsEmacs(m *vm.Machine, what string) error {
+	if _, ok := m.Fact("coding-priorities"); ok {
+		return nil
+	}
+	return vm.Unsupported(what, "only an installed Emacs can tell whether it exists")
+}
+
 // push adds an item to the front of a variable's list.
 func push(m *vm.Machine, variable, item lisp.Value) error {
 	return m.Set(variable, lisp.Cons(item, m.Value(variable)))

@@ -40,6 +40,10 @@ func candidates(m *vm.Machine, data []byte, undecided system) (found []system) {
 			found = append(found, s)
 		}
 	}
+	// Eight-bit ISO 2022 is never recognised without its escapes, only not ruled out.
+	if at := slices.IndexFunc(found, func(s system) bool { return s.get(keyCategory).Name() == categoryPrefix+"iso-8-else" }); at >= 0 {
+		found = slices.Concat(found[:at], found[at+1:], found[at:at+1])
+	}
 	if len(found) > 0 {
 		return found
 	}

@@ -240,10 +240,7 @@ func find(m *vm.Machine, name lisp.Value) (system, error) {
 	if s, ok := lookUp(m, name); ok {
 		return s, nil
 	}
-	if _, ok := m.Fact("coding-systems"); !ok {
-		return system{}, vm.Unsupported("coding system "+name.Name(), "only an installed Emacs can tell whether it exists")
-	}
-	return system{}, lisp.NewSignal(symSystemError, name)
+	return system{}, cmp.Or(needsEmacs(m, "coding system "+name.Name()), lisp.NewSignal(symSystemError, name))
 }
 
 func getter(field func(system) lisp.Value) vm.Func {

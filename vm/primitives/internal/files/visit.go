@@ -1,6 +1,7 @@
 package files
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -192,10 +193,15 @@ func whileModified(m *vm.Machine, name lisp.Value, do vm.Func) (lisp.Value, erro
 	return do(m, []lisp.Value{name})
 }
 
-// fileLocked gives t for a lock of this machine, and the user for one of an Emacs.
+// fileLocked gives t for a file that the program has locked or is editing, and
+// the user for the lock of an Emacs.
 func fileLocked(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	name := goName(a[0])
-	if state.Of(m).locked[name] {
+	editing := func(b *text.Buffer) bool {
+		visited := m.ValueIn(m.Symbol(symFileName), b)
+		return b.Modified() && visited.IsString() && goName(visited) == name
+	}
+	if state.Of(m).locked[name] || m.Value(symCreateLocks).IsTrue() && slices.ContainsFunc(buffers.All(m), editing) {
 		return lisp.T, nil
 	}
 	lock, _ := FS(m).Stat(directory(name)+".#"+nondirectory(name), false) // without one, Target is empty

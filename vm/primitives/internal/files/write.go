@@ -111,7 +111,7 @@ func write(m *vm.Machine, a []lisp.Value, gzipped bool) error {
 		m.Write(stream, data)
 		return nil
 	}
-	if err := m.Reserve(len(data) + int(min(offset, overlay.MaxSize)-overlay.Exclusive)); err != nil {
+	if err := m.Reserve(len(data) + int(min(max(offset, 0), overlay.MaxSize))); err != nil {
 		return err
 	}
 	if err := FS(m).WriteFile(goName(name), data, offset, masked(m, 0o666)); err != nil {

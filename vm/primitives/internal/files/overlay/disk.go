@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 )
 
 // MaxSize is the most that is read from a file at once, or kept in one.
@@ -58,9 +57,6 @@ func readRange(path string, start, end int64) ([]byte, error) {
 	stat, err := file.Stat()
 	if err != nil {
 		return nil, errno(err)
-	}
-	if stat.Size() == 0 {
-		_ = file.SetReadDeadline(time.Now().Add(time.Second)) // fails for files that never wait
 	}
 	count := int64(MaxSize + 1)
 	if end >= 0 {
