@@ -72,9 +72,6 @@ func (k Cases) IsLower(c rune) bool { return !k.IsUpper(c) && k.Upper(c) != c }
 // Downcase returns c in lower case, by the current buffer's table.
 func Downcase(m *vm.Machine, c rune) rune { return CurrentCases(m).Lower(c) }
 
-// Upcase returns c in upper case, by the current buffer's table.
-func Upcase(m *vm.Machine, c rune) rune { return CurrentCases(m).Upper(c) }
-
 // Canonical returns what c is compared as when case is folded.
 func Canonical(m *vm.Machine, c rune) rune { return CurrentCases(m).Canonical(c) }
 

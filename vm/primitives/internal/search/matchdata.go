@@ -48,13 +48,6 @@ func (d *match) group(n int) (start, end int, ok bool) {
 	return d.edges[2*n], d.edges[2*n+1], true
 }
 
-// Save returns a function that puts back the present match data.
-func Save(m *vm.Machine) (restore func()) {
-	st := states.Of(m)
-	subject, edges := st.subject, slices.Clone(st.edges)
-	return func() { copy(st.rewrite(m, subject, len(edges)), edges) }
-}
-
 func matchEdge(side int) vm.Func {
 	return func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		n, err := lisp.CheckFixnum(a[0])
