@@ -109,7 +109,8 @@ func (m *Machine) Unwind(mark int, v lisp.Value, err error) (lisp.Value, error) 
 	}
 	for len(m.bindings) > mark {
 		last := len(m.bindings) - 1
-		b := m.bindings[last]
+		// The entry is overwritten once Lisp runs, so it is read only before that.
+		b := &m.bindings[last]
 		m.bindings = m.bindings[:last]
 		if b.kind == LetBinding && !b.symbol.Has(lisp.Guarded) {
 			m.SetCell(b.symbol, lisp.ValueCell, b.value)
@@ -120,8 +121,8 @@ func (m *Machine) Unwind(mark int, v lisp.Value, err error) (lisp.Value, error) 
 			m.handlers = m.handlers[:n-1]
 		}
 		if isAbort(err) {
-			m.abandon(&b)
-		} else if failure := m.undo(&b); failure != nil {
+			m.abandon(b)
+		} else if failure := m.undo(b); failure != nil {
 			v, err = lisp.Nil, m.raise(failure)
 		}
 	}

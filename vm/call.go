@@ -10,15 +10,16 @@ import (
 // frame is one call, or one form being evaluated. The callee lies on the stack just
 // below the arguments, and in a FormFrame the form just below that.
 type frame struct {
-	code      *Code
-	fn        *lisp.Func
-	constants lisp.Window
-	entered   int64
-
-	args, count        int32
-	base, ip           int32
-	bindings, handlers int32
 	kind               FrameKind
+	args, count        int32
+	bindings, handlers int32
+	entered            int64
+
+	// These are stale in any but a CodeFrame.
+	base, ip int32
+	code     *Code
+	fn       *lisp.Func
+	_        [16]byte // a size that is a power of two makes indexing cheap
 }
 
 // stackSlack is kept free above the top, for padding a primitive's arguments.
@@ -94,7 +95,11 @@ func (m *Machine) growStack(top int) {
 }
 
 func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
-	if m.pushPlainCall(m.stack[args-1], args, count) != nil {
+	def := m.stack[args-1]
+	if s := m.Symbol(def); s != nil {
+		def = *s.Raw(lisp.FunctionCell)
+	}
+	if fn := def.Func(); fn != nil && m.pushPlainCall(fn, args, count) != nil {
 		return m.run()
 	}
 	if m.tooDeep() {
@@ -103,6 +108,9 @@ func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
 		}
 	}
 	m.pushFrame(CallFrame, args, count)
+	if subr := def.Subr(); subr != nil {
+		return m.leave(m.callSubr(subr))
+	}
 	v, inCode, err := m.enter()
 	if inCode {
 		return m.run()
@@ -111,10 +119,19 @@ func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
 }
 
 func (m *Machine) pushFrame(kind FrameKind, args, count int) {
-	m.frames = append(m.frames, frame{
-		kind: kind, args: int32(args), count: int32(count), entered: m.clock,
-		bindings: int32(len(m.bindings)), handlers: int32(len(m.handlers)),
-	})
+	if len(m.frames) == cap(m.frames) {
+		m.frames = slices.Grow(m.frames, 1)
+	}
+	m.nextFrame(kind, args, count)
+}
+
+// nextFrame is pushFrame when there is room. It leaves the fields of a CodeFrame.
+func (m *Machine) nextFrame(kind FrameKind, args, count int) *frame {
+	m.frames = m.frames[:len(m.frames)+1]
+	f := &m.frames[len(m.frames)-1]
+	f.kind, f.args, f.count, f.entered = kind, int32(args), int32(count), m.clock
+	f.bindings, f.handlers = int32(len(m.bindings)), int32(len(m.handlers))
+	return f
 }
 
 func (m *Machine) topFrame() *frame { return &m.frames[len(m.frames)-1] }
@@ -259,10 +276,10 @@ func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
 	}
 	b := subr.Body.(*body)
 	a := m.padded(args, count, b.slots)
-	if m.events+1 < m.eventAlarm && !b.trapped && m.observed&Entered == 0 {
-		m.events++
-	} else if err := m.count(Event{Kind: Entered, Trapped: b.trapped}); err != nil {
-		return lisp.Nil, err
+	if m.count(Entered) || b.trapped {
+		if err := m.counted(Event{Kind: Entered, Trapped: b.trapped}); err != nil {
+			return lisp.Nil, err
+		}
 	}
 	return b.run(m, a)
 }
@@ -290,8 +307,7 @@ func (m *Machine) enterCode(f *lisp.Func) error {
 	}
 	top = m.topFrame()
 	top.kind, top.code, top.fn, top.base, top.ip = CodeFrame, code, f, int32(base), 0
-	top.constants = lisp.WindowOn(f.Slots()[lisp.FuncConstants].Slots())
-	m.top, top.entered = base+code.entryDepth(), m.clock
+	m.top, top.entered = base+code.entryDepth, m.clock
 	return nil
 }
 
@@ -334,7 +350,9 @@ func (m *Machine) leave(v lisp.Value, err error) (lisp.Value, error) {
 		m.frames = m.frames[:index]
 		return v, nil
 	}
-	v, err = m.Unwind(int(m.frames[index].bindings), v, err)
+	if err = m.raise(err); len(m.bindings) > int(m.frames[index].bindings) {
+		v, err = m.Unwind(int(m.frames[index].bindings), v, err)
+	}
 	m.dropHandlers(int(m.frames[index].handlers))
 	v, err = arrive(index, v, err)
 	if index < m.leaveDepth && !isAbort(err) {

@@ -21,6 +21,7 @@ type Code struct {
 	// Arguments, unless the code binds them dynamically.
 	dynamic, rest   bool
 	required, fixed int
+	entryDepth      int
 
 	traps []bool
 	epoch int
@@ -78,8 +79,12 @@ func (m *Machine) CodeOf(f *lisp.Func) (*Code, error) {
 	if fault := code.decode(m.Heap, slots); fault != nil {
 		return nil, &InvalidCodeError{Fault: fault}
 	}
-	f.Program = code
+	code.attach(f)
 	return code, nil
+}
+
+func (c *Code) attach(f *lisp.Func) {
+	f.Program, f.Constants = c, lisp.WindowOn(f.Slots()[lisp.FuncConstants].Slots())
 }
 
 // newCode reads the calling convention.
@@ -87,17 +92,13 @@ func newCode(slots []lisp.Value) *Code {
 	c := &Code{text: slots[lisp.FuncCode].Str(), constants: len(slots[lisp.FuncConstants].Slots())}
 	if args := slots[lisp.FuncArgs]; args.IsFixnum() {
 		c.required, c.rest, c.fixed = args.Int()&127, args.Int()&128 != 0, max(0, min(args.Int()>>8, maxStackSize))
+		if c.entryDepth = c.fixed; c.rest {
+			c.entryDepth++
+		}
 	} else {
 		c.dynamic = true
 	}
 	return c
-}
-
-func (c *Code) entryDepth() int {
-	if c.rest {
-		return c.fixed + 1
-	}
-	return c.fixed
 }
 
 func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
@@ -108,7 +109,7 @@ func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
 	// A last instruction that is cut short matters only if the verifier gets to it.
 	c.instructions, _ = bytecode.Decode(bytes)
 	layout, fault := bytecode.Verify(&bytecode.Function{
-		Instructions: c.instructions, Version: h.Version, EntryDepth: c.entryDepth(),
+		Instructions: c.instructions, Version: h.Version, EntryDepth: c.entryDepth,
 		// A frame gets the slots that it needs, whatever the code declares.
 		MaxDepth:      maxStackSize,
 		Constants:     len(constants),
@@ -164,12 +165,9 @@ func (c *Code) caseAt(index int32, pc lisp.Value) int32 {
 
 // MakeClosure returns a copy of a byte-code function whose first constants are captured.
 func (m *Machine) MakeClosure(prototype *lisp.Func, captured []lisp.Value) lisp.Value {
-	closure := prototype.Closure(captured)
-	// Code that is not sound is reported if the closure is called.
-	if code, err := m.CodeOf(prototype); err == nil {
-		closure.Program = code
-	}
-	return closure.Value()
+	// Decoding now lets all closures share the result. A fault shows when one is called.
+	_, _ = m.CodeOf(prototype)
+	return prototype.Closure(captured).Value()
 }
 
 // MakeByteCode returns a byte-code function that keeps slots. Compilers before 28
@@ -178,7 +176,7 @@ func (m *Machine) MakeByteCode(slots []lisp.Value) lisp.Value {
 	f := lisp.WithSlots(lisp.KindFunc, slots).Func()
 	wanted := newCode(slots)
 	if old := m.madeCode[wanted.text]; old != nil && old.sameShape(wanted) {
-		f.Program = old
+		old.attach(f)
 	} else if code, err := m.CodeOf(f); err == nil && code.switched == nil {
 		if len(m.madeCode) >= maxMadeCode {
 			clear(m.madeCode)

@@ -106,7 +106,7 @@ func (m *Machine) SetTraps(traps func(f *lisp.Func, code *Code) []int) {
 	m.traps = traps
 	m.trapEpoch++
 	for i := range m.frames {
-		if f := &m.frames[i]; f.code != nil && f.code.epoch != m.trapEpoch {
+		if f := &m.frames[i]; f.kind == CodeFrame && f.code.epoch != m.trapEpoch {
 			m.placeTraps(f.fn, f.code)
 		}
 	}
@@ -145,9 +145,15 @@ func (m *Machine) Return(frame int, v lisp.Value) error {
 	return &exit{handler: -1, frame: frame, value: v}
 }
 
-// count gives an event its position, and reports it if that was asked for.
-func (m *Machine) count(e Event) error {
-	if m.events++; m.events >= m.eventAlarm {
+// count gives an event its position. If it returns true, the event must go to counted.
+func (m *Machine) count(kind EventKind) bool {
+	m.events++
+	return m.events >= m.eventAlarm || m.observed&kind != 0
+}
+
+// counted reports an event that has been counted, as far as that was asked for.
+func (m *Machine) counted(e Event) error {
+	if m.events >= m.eventAlarm {
 		if err := m.report(Event{Kind: EventAlarm}); err != nil {
 			return err
 		}

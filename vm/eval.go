@@ -158,8 +158,10 @@ func (m *Machine) callInterpreted(f lisp.Value) (lisp.Value, error) {
 	if err := m.bindEnv(env); err != nil {
 		return lisp.Nil, err
 	}
-	if err := m.count(Event{Kind: Interpreted}); err != nil {
-		return lisp.Nil, err
+	if m.count(Interpreted) {
+		if err := m.counted(Event{Kind: Interpreted}); err != nil {
+			return lisp.Nil, err
+		}
 	}
 	return m.Progn(forms)
 }

@@ -11,15 +11,21 @@ import (
 // One starts at every instruction, and each goes from one true state of the stack
 // to another. So sprint can be entered anywhere, and can leave any run to step.
 type fused struct {
-	op   bytecode.Op
-	cost uint8 // instructions in the run
+	op bytecode.Op
+	// primitive is the operation of an opOther.
+	primitive bytecode.Op
+	// moves is the number of a, b and c that a call pushes first, from dst on.
+	moves uint8
+	cost  uint8 // instructions in the run
 	// sense is the outcome of a test on which it branches.
 	sense bool
 	// keeps says that the outcome of a test goes to dst, whether or not it branches.
 	keeps bool
 
 	first, last int32 // the indices of the first instruction and of the operation
-	dst         int32
+	n           int32 // the operand of the operation, or the number of its arguments
+	args        int32 // the slot of the first of those arguments
+	dst         lisp.Offset
 	a, b, c     operand
 
 	next, target *fused
@@ -38,17 +44,23 @@ const (
 	opOther                        // an opcode that stands for a primitive
 )
 
-// operand is a stack slot or, if negative, the complement of a constant's index.
-type operand int32
-
-// sources is the stack and the constants of a frame.
-type sources [2]lisp.Window
-
-// get picks its source without a branch.
-func (s *sources) get(o operand) lisp.Value {
-	sign := o >> 31
-	return *s[sign&1].At(int32(o ^ sign))
+// operand is a stack slot or a constant.
+type operand struct {
+	offset lisp.Offset
+	source uint8
 }
+
+// The sources of an operand.
+const (
+	onStack = iota
+	inConstants
+)
+
+func offset(index int32) lisp.Offset { return lisp.Offset(index) * lisp.Slot }
+
+func slotOperand(index int32) operand { return operand{offset(index), onStack} }
+
+func constantOperand(index int32) operand { return operand{offset(index), inConstants} }
 
 // fuser makes the runs of one Code.
 type fuser struct {
@@ -99,13 +111,13 @@ func (f *fuser) pushes(start int32, pushed []operand) []operand {
 	for i := start; len(pushed) < cap(pushed); i++ {
 		switch f.opAt(i) {
 		case bytecode.Constant:
-			pushed = append(pushed, ^operand(f.instructions[i].Operand))
+			pushed = append(pushed, constantOperand(f.instructions[i].Operand))
 		case bytecode.StackRef, bytecode.Dup:
 			slot := f.depths[i] - 1 - f.instructions[i].Operand
 			if own := slot - f.depths[start]; own >= 0 {
 				pushed = append(pushed, pushed[own])
 			} else {
-				pushed = append(pushed, operand(slot))
+				pushed = append(pushed, slotOperand(slot))
 			}
 		default:
 			return pushed
@@ -126,7 +138,8 @@ func takes(op bytecode.Op) int {
 	case bytecode.Add1, bytecode.Sub1, bytecode.Negate, bytecode.Car, bytecode.Cdr, bytecode.CarSafe, bytecode.CdrSafe,
 		bytecode.Not, bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp,
 		bytecode.Numberp, bytecode.List1, bytecode.VarSet, bytecode.VarBind, bytecode.StackSet,
-		bytecode.GotoIfNil, bytecode.GotoIfNotNil, bytecode.Return:
+		bytecode.GotoIfNil, bytecode.GotoIfNotNil, bytecode.Return,
+		bytecode.PushCatch, bytecode.PushConditionCase, bytecode.UnwindProtect:
 		return 1
 	}
 	return 0
@@ -139,29 +152,51 @@ func (f *fuser) runAt(start int32) fused {
 	}
 	pushed := f.pushes(start, make([]operand, 0, 4))
 	run.last = start + int32(len(pushed))
-	wanted := takes(f.opAt(run.last))
+	run.op, run.dst = f.opAt(run.last), offset(f.depths[start])
+	var operands [3]operand
+	wanted := takes(run.op)
+	if wanted == 0 && callsOut(run.op) && len(pushed) <= len(operands) {
+		copy(operands[:], pushed)
+		run.a, run.b, run.c, run.moves = operands[0], operands[1], operands[2], uint8(len(pushed))
+		return f.calling(run)
+	}
 	if spare := min(len(pushed)-wanted, 2); spare > 0 {
-		run.op, run.dst, run.a, run.b = opMove+bytecode.Op(spare-1), f.depths[start], pushed[0], pushed[spare-1]
+		run.op, run.a, run.b = opMove+bytecode.Op(spare-1), pushed[0], pushed[spare-1]
 		return f.ended(run, start+int32(spare))
 	}
-	var operands [3]operand
-	run.op, run.dst = f.opAt(run.last), f.depths[run.last]-int32(wanted)
+	bottom := f.depths[run.last] - int32(wanted)
 	for i := range wanted - len(pushed) {
-		operands[i] = operand(run.dst) + operand(i)
+		operands[i] = slotOperand(bottom + int32(i))
 	}
 	copy(operands[wanted-len(pushed):], pushed)
-	run.a, run.b, run.c = operands[0], operands[1], operands[2]
+	run.dst, run.a, run.b, run.c = offset(bottom), operands[0], operands[1], operands[2]
 	return f.completed(run)
+}
+
+// callsOut reports whether an operation only passes its operands to a function.
+func callsOut(op bytecode.Op) bool {
+	return op == bytecode.Call || op.Function() != "" && op != bytecode.Elt && op != bytecode.InteractiveP
+}
+
+// calling completes a run that ends in a call, or in an opcode that stands for one.
+func (f *fuser) calling(run fused) fused {
+	in := f.instructions[run.last]
+	if run.n = in.Operand; run.op != bytecode.Call {
+		run.op, run.primitive, run.n = opOther, in.Op, int32(in.Pops())
+	}
+	run.args, run.cost = f.depths[run.last]-run.n, 1+run.moves
+	return run
 }
 
 // completed adds to a run what is particular to its operation.
 func (f *fuser) completed(run fused) fused {
-	in, top, end := f.instructions[run.last], operand(f.depths[run.last]-1), run.last+1
+	top, end := f.depths[run.last]-1, run.last+1
+	run.n = f.instructions[run.last].Operand
 	switch run.op {
 	case bytecode.StackSet:
-		run.op, run.dst = opMove, int32(top)-in.Operand
+		run.op, run.dst = opMove, offset(top-run.n)
 	case bytecode.DiscardNPreserveTOS:
-		run.op, run.dst, run.a = opMove, int32(top)-in.Operand, top
+		run.op, run.dst, run.a = opMove, offset(top-run.n), slotOperand(top)
 	case bytecode.Discard, bytecode.DiscardN:
 		run.op = opSkip
 	case bytecode.Goto:
@@ -170,7 +205,7 @@ func (f *fuser) completed(run fused) fused {
 		run.op = opTest
 		return f.branching(run, run.last)
 	case bytecode.GotoIfNilElsePop, bytecode.GotoIfNotNilElsePop:
-		run.op, run.a = opTest, top
+		run.op, run.a = opTest, slotOperand(top)
 		return f.branching(run, run.last)
 	case bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq, bytecode.Not,
 		bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp, bytecode.Numberp:
@@ -182,26 +217,20 @@ func (f *fuser) completed(run fused) fused {
 			return f.branching(run, end)
 		}
 		run.keeps = true
-	case bytecode.VarSet, bytecode.VarBind, bytecode.Unbind:
-		run.b = operand(in.Operand)
+	case bytecode.VarSet, bytecode.VarBind:
+		run.b = constantOperand(run.n)
 	case bytecode.VarRef:
-		run.b = operand(in.Operand)
+		run.b = constantOperand(run.n)
 		return f.storing(run, end)
-	case bytecode.Call:
-		run.dst, run.b, run.cost = int32(top)-in.Operand, operand(in.Operand), 1
-		return run
+	case bytecode.Unbind, bytecode.PushCatch, bytecode.PushConditionCase, bytecode.PopHandler, bytecode.UnwindProtect:
 	case bytecode.Switch, bytecode.Return:
 		run.cost = uint8(end - run.first)
 		return run
 	default:
-		if takes(run.op) > 0 {
-			return f.storing(run, end)
-		}
-		if run.op.Function() == "" || run.op == bytecode.Elt || run.op == bytecode.InteractiveP {
+		if takes(run.op) == 0 {
 			return fused{op: opStep, first: run.first}
 		}
-		run.op, run.dst, run.a, run.b, run.cost = opOther, int32(top)+1-int32(in.Pops()), operand(run.op), operand(in.Pops()), 1
-		return run
+		return f.storing(run, end)
 	}
 	return f.ended(run, end)
 }
@@ -209,7 +238,7 @@ func (f *fuser) completed(run fused) fused {
 // storing sends a run's result straight to the slot of a stack-set that follows.
 func (f *fuser) storing(run fused, end int32) fused {
 	if f.opAt(end) == bytecode.StackSet {
-		run.dst -= f.instructions[end].Operand
+		run.dst -= offset(f.instructions[end].Operand)
 		end++
 	}
 	return f.ended(run, end)

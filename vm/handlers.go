@@ -1,6 +1,10 @@
 package vm
 
-import "elcdbg/vm/lisp"
+import (
+	"slices"
+
+	"elcdbg/vm/lisp"
+)
 
 type handler struct {
 	kind             HandlerKind
@@ -24,6 +28,16 @@ type exit struct {
 
 func (*exit) Error() string { return "non-local exit" }
 
+// exitTo reuses the last exit that landed, as some programs throw all the time.
+func (m *Machine) exitTo(handler int, v lisp.Value) *exit {
+	e := m.spareExit
+	if m.spareExit = nil; e == nil {
+		e = new(exit)
+	}
+	e.handler, e.value = handler, v
+	return e
+}
+
 // isAbort reports whether err, once raised, ends the whole run.
 func isAbort(err error) bool {
 	_, ok := err.(*exit) //nolint:errorlint // exits are never wrapped
@@ -33,11 +47,15 @@ func isAbort(err error) bool {
 var symNoCatch = lisp.Known("no-catch")
 
 func (m *Machine) pushHandler(kind HandlerKind, tag lisp.Value, pusher int32) int {
-	m.handlers = append(m.handlers, handler{
-		kind: kind, tag: tag, pusher: pusher, hides: -1,
-		frames: int32(len(m.frames)), bindings: int32(len(m.bindings)),
-	})
-	return len(m.handlers) - 1
+	index := len(m.handlers)
+	if index == cap(m.handlers) {
+		m.handlers = slices.Grow(m.handlers, 1)
+	}
+	m.handlers = m.handlers[:index+1]
+	h := &m.handlers[index]
+	h.kind, h.tag, h.pusher, h.hides = kind, tag, pusher, -1
+	h.frames, h.bindings = int32(len(m.frames)), int32(len(m.bindings))
+	return index
 }
 
 func (m *Machine) dropHandlers(count int) {
@@ -109,13 +127,15 @@ func (m *Machine) Throw(tag, v lisp.Value) error {
 			break
 		}
 	}
-	if err := m.count(Event{Kind: Thrown, Symbol: tag, Value: v, Handled: target >= 0}); err != nil {
-		return err
+	if m.count(Thrown) {
+		if err := m.counted(Event{Kind: Thrown, Symbol: tag, Value: v, Handled: target >= 0}); err != nil {
+			return err
+		}
 	}
 	if target < 0 {
 		return lisp.NewSignal(symNoCatch, tag, v)
 	}
-	return &exit{handler: target, value: v}
+	return m.exitTo(target, v)
 }
 
 func (h *handler) isBarrier() bool { return h.kind == InternalHandler && h.hides < 0 }

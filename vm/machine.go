@@ -47,6 +47,7 @@ type Machine struct {
 	onRedefine func(s *lisp.Symbol, old lisp.Value)
 	looking    bool
 	interrupt  atomic.Bool
+	spareExit  *exit
 	memory     memoryGuard
 
 	// The value cells of the two depth limits, which every call consults.

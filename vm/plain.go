@@ -1,9 +1,94 @@
 package vm
 
-import "elcdbg/vm/lisp"
+import (
+	"elcdbg/vm/bytecode"
+	"elcdbg/vm/lisp"
+)
 
-// These are the common cases of binding and calling, for sprint. Each does nothing
+// These are the parts of sprint that are functions of their own. Each does nothing
 // unless it can do all, and none minds the journal.
+
+// runner is sprint's view of the top frame.
+type runner struct {
+	sources [2]lisp.Window
+	frame   *frame
+	// These two are set only during a detour.
+	run  *fused
+	fuel int64
+}
+
+func (r *runner) enter(m *Machine, f *frame) {
+	r.frame, r.sources[onStack], r.sources[inConstants] = f, lisp.WindowOn(m.stack).From(offset(f.base)), f.fn.Constants
+}
+
+func (r *runner) get(o operand) lisp.Value { return *r.sources[o.source&1].At(o.offset) }
+
+func (r *runner) at(o lisp.Offset) *lisp.Value { return r.sources[onStack].At(o) }
+
+// conclude does what follows from the outcome of a test, and returns the next run.
+func (r *runner) conclude(run *fused, holds bool) *fused {
+	if run.keeps {
+		*r.at(run.dst) = lisp.Bool(holds)
+	}
+	*run.via++
+	if holds == run.sense && run.target != nil {
+		*run.taken++
+		return run.target
+	}
+	return run.next
+}
+
+// detour does a run that needs a Go call, though not one that can reach Lisp. It
+// returns the next run, or nil to leave this one to step.
+func (m *Machine) detour(r *runner, run *fused) *fused {
+	done := true
+	switch run.op {
+	case bytecode.Cons:
+		*r.at(run.dst) = lisp.Cons(r.get(run.a), r.get(run.b))
+	case bytecode.List1:
+		*r.at(run.dst) = lisp.Cons(r.get(run.a), lisp.Nil)
+	case bytecode.Symbolp:
+		return r.conclude(run, m.Bare(r.get(run.a)).IsSymbol())
+	case bytecode.Eq:
+		return r.conclude(run, m.Eq(r.get(run.a), r.get(run.b)))
+	case bytecode.Aref:
+		s, i := r.get(run.a).Str(), r.get(run.b)
+		if done = s != nil && i.IsNatural() && i.Int() < s.Len(); done {
+			*r.at(run.dst) = lisp.Int(s.At(i.Int()))
+		}
+	case bytecode.VarRef:
+		s := m.Symbol(r.get(run.b))
+		if s == nil {
+			return nil
+		}
+		v := m.ValueIn(s, m.buffer)
+		if done = !v.IsMissing(); done {
+			*r.at(run.dst) = v
+		}
+	case bytecode.VarBind:
+		s := m.Symbol(r.get(run.b))
+		done = s != nil && m.bindPlain(s, r.get(run.a))
+	case bytecode.Unbind:
+		done = m.unbindPlain(int(run.n))
+	case bytecode.UnwindProtect:
+		m.protect(r.get(run.a))
+	case bytecode.PushCatch:
+		m.pushHandler(CatchHandler, r.get(run.a), run.last)
+	case bytecode.PushConditionCase:
+		m.pushHandler(ConditionHandler, r.get(run.a), run.last)
+	case bytecode.PopHandler:
+		m.popHandler(r.frame)
+	case bytecode.Switch:
+		if target := m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b)); target >= 0 {
+			return &r.frame.code.runs[target]
+		}
+		return nil
+	}
+	if !done {
+		return nil
+	}
+	return run.next
+}
 
 func (m *Machine) bindPlain(s *lisp.Symbol, v lisp.Value) bool {
 	cell, n := s.Raw(lisp.ValueCell), len(m.bindings)
@@ -36,31 +121,25 @@ func (m *Machine) unbindPlain(count int) bool {
 	return true
 }
 
-// pushPlainCall makes the frame for a call of def, if that is fused byte-code that
+// pushPlainCall makes the frame for a call of fn, if that is fused byte-code that
 // takes the arguments as they are.
-func (m *Machine) pushPlainCall(def lisp.Value, args, count int) *frame {
-	fn := def.Func()
-	if fn == nil {
-		return nil
-	}
+func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
 	code, _ := fn.Program.(*Code)
-	base, index := args+count, len(m.frames)
+	base := args + count
 	if code == nil || code.runs == nil || code.dynamic || code.epoch != m.trapEpoch || count < code.required || count > code.fixed ||
-		base+code.size+stackSlack > min(len(m.stack), maxStackSize) || index == cap(m.frames) || m.tooDeep() {
+		base+code.size+stackSlack > len(m.stack) || len(m.frames) == cap(m.frames) || m.tooDeep() {
 		return nil
 	}
-	stack := lisp.WindowOn(m.stack[args:])
-	for i := range int32(count) {
-		*stack.At(int32(count) + i) = *stack.At(i)
+	given := lisp.WindowOn(m.stack).From(offset(int32(args)))
+	slots, at := given.From(offset(int32(count))), lisp.Offset(0)
+	for end := offset(int32(count)); at < end; at += lisp.Slot {
+		*slots.At(at) = *given.At(at)
 	}
-	for i := count; i < code.entryDepth(); i++ {
-		*stack.At(int32(count + i)) = lisp.Nil
+	for end := offset(int32(code.entryDepth)); at < end; at += lisp.Slot {
+		*slots.At(at) = lisp.Nil
 	}
-	m.frames = m.frames[:index+1]
-	f := &m.frames[index]
-	f.kind, f.code, f.fn, f.constants = CodeFrame, code, fn, lisp.WindowOn(fn.Slots()[lisp.FuncConstants].Slots())
-	f.args, f.count, f.base, f.ip, f.entered = int32(args), int32(count), int32(base), 0, m.clock
-	f.bindings, f.handlers = int32(len(m.bindings)), int32(len(m.handlers))
+	f := m.nextFrame(CodeFrame, args, count)
+	f.code, f.fn, f.base, f.ip = code, fn, int32(base), 0
 	return f
 }
 

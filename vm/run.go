@@ -10,9 +10,11 @@ import (
 func (m *Machine) run() (lisp.Value, error) {
 	entry := len(m.frames) - 1
 	for {
-		var v lisp.Value
+		v, err := m.sprint(entry)
+		if len(m.frames) == entry {
+			return v, nil
+		}
 		var returned bool
-		err := m.sprint(entry)
 		if err == nil {
 			v, returned, err = m.step()
 		}
@@ -42,16 +44,16 @@ func (m *Machine) land(err error) (bool, error) {
 		if !ok || e.handler < int(m.topFrame().handlers) {
 			return false, err
 		}
-		h := m.handlers[e.handler]
-		f := m.topFrame()
-		m.top = int(f.base + f.code.depths[f.ip])
-		if _, err = m.Unwind(int(h.bindings), lisp.Nil, e); err != error(e) { //nolint:errorlint // a cleanup's exit replaces it
+		f, h := m.topFrame(), &m.handlers[e.handler]
+		if int(h.bindings) < len(m.bindings) {
+			// A cleanup may start another exit, so look again afterwards.
+			m.top = int(f.base + f.code.depths[f.ip])
+			_, err = m.Unwind(int(h.bindings), lisp.Nil, e)
 			continue
 		}
-		m.dropHandlers(e.handler)
-		f = m.topFrame()
 		m.stack[f.base+f.code.depths[h.pusher]-1] = e.value
 		m.jump(f, h.pusher)
+		m.handlers, m.spareExit = m.handlers[:e.handler], e
 		return true, nil
 	}
 }
@@ -108,16 +110,16 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	case bytecode.DiscardNPreserveTOS: // … x → x
 		s[top-1-n] = s[top-1]
 	case bytecode.Constant: // → constant
-		s[top] = *f.constants.At(in.Operand)
+		s[top] = f.constant(in.Operand)
 
 	case bytecode.VarRef: // → value
-		if v, err = m.SymbolValue(*f.constants.At(in.Operand)); err == nil {
+		if v, err = m.SymbolValue(f.constant(in.Operand)); err == nil {
 			s[top] = v
 		}
 	case bytecode.VarSet: // value →
-		err = m.Set(*f.constants.At(in.Operand), s[top-1])
+		err = m.Set(f.constant(in.Operand), s[top-1])
 	case bytecode.VarBind: // value →
-		err = m.Bind(*f.constants.At(in.Operand), s[top-1])
+		err = m.Bind(f.constant(in.Operand), s[top-1])
 	case bytecode.Unbind:
 		_, err = m.Unwind(max(len(m.bindings)-n, int(f.bindings)), v, nil)
 	case bytecode.UnbindAll:
@@ -136,7 +138,7 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	case bytecode.PushConditionCase: // conditions →
 		m.pushHandler(ConditionHandler, s[top-1], f.ip)
 	case bytecode.PopHandler:
-		m.dropHandlers(max(len(m.handlers)-1, int(f.handlers)))
+		m.popHandler(f)
 
 	case bytecode.Goto:
 		m.jump(f, f.ip)
@@ -172,9 +174,11 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	return v, false, err
 }
 
+func (m *Machine) popHandler(f *frame) { m.dropHandlers(max(len(m.handlers)-1, int(f.handlers))) }
+
 func (m *Machine) protect(cleanup lisp.Value) {
 	kind := FormsBinding
-	if m.IsFunction(cleanup) {
+	if cleanup.Is(lisp.KindFunc) || m.IsFunction(cleanup) {
 		kind = CleanupBinding
 	}
 	m.bindings = append(m.bindings, binding{kind: kind, value: cleanup})
@@ -231,3 +235,5 @@ func (m *Machine) invalidSwitch(problem string) error {
 	fault := &bytecode.Fault{Kind: bytecode.BadTarget, PC: int(f.code.instructions[f.ip].PC), Message: "switch " + problem}
 	return &InvalidCodeError{Function: m.stack[f.args-1].Name(), Fault: fault}
 }
+
+func (f *frame) constant(index int32) lisp.Value { return *f.fn.Constants.At(offset(index)) }

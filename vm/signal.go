@@ -32,11 +32,19 @@ func (r raised) Unwrap() error { return r.error }
 // raise settles where an error goes. It is called as soon as the machine sees the
 // error, while the faulting frame is still whole, and passes one that is settled.
 func (m *Machine) raise(err error) error {
+	if !isAbort(err) {
+		return err
+	}
+	return m.settle(err)
+}
+
+func (m *Machine) settle(err error) error {
 	switch e := err.(type) { //nolint:errorlint // primitives return these bare
 	case *lisp.Signal:
 		return m.raise(m.signal(e))
 	case *UnsupportedError:
-		if stop := m.count(Event{Kind: Lacking, Err: e}); stop != nil && stop != err { //nolint:errorlint // the hook's own error
+		m.count(Lacking)
+		if stop := m.counted(Event{Kind: Lacking, Err: e}); stop != nil && stop != err { //nolint:errorlint // the hook's own error
 			return stop
 		}
 		return raised{e}
@@ -69,7 +77,10 @@ func (m *Machine) signal(s *lisp.Signal) error {
 	}
 	conditions := m.Get(failure.Car(), symErrorConditions)
 	i := m.findHandler(len(m.handlers), conditions)
-	err := m.count(Event{Kind: Signalled, Value: failure, Handled: i >= 0 && !m.handlers[i].isBarrier()})
+	var err error
+	if m.count(Signalled) {
+		err = m.counted(Event{Kind: Signalled, Value: failure, Handled: i >= 0 && !m.handlers[i].isBarrier()})
+	}
 	for ; err == nil && i >= 0 && m.handlers[i].kind == BoundHandler; i = m.findHandler(i, conditions) {
 		err = m.callBoundHandler(i, failure)
 	}
@@ -79,15 +90,16 @@ func (m *Machine) signal(s *lisp.Signal) error {
 	if i < 0 {
 		return raised{s}
 	}
-	if err := m.consultDebugger(m.handlers[i], failure, conditions); err != nil {
+	if err := m.consultDebugger(&m.handlers[i], failure, conditions); err != nil {
 		return err
 	}
 	if m.handlers[i].isBarrier() {
-		if err := m.count(Event{Kind: Failed, Value: failure}); err != nil {
+		m.count(Failed)
+		if err := m.counted(Event{Kind: Failed, Value: failure}); err != nil {
 			return err
 		}
 	}
-	return &exit{handler: i, value: failure}
+	return m.exitTo(i, failure)
 }
 
 // findHandler returns the newest handler below an index that takes the conditions,
@@ -153,7 +165,7 @@ func (m *Machine) callWithRoom(f lisp.Value, args ...lisp.Value) error {
 
 // consultDebugger calls the function in the variable debugger if the program asked
 // for that, as test runners do.
-func (m *Machine) consultDebugger(h handler, failure, conditions lisp.Value) error {
+func (m *Machine) consultDebugger(h *handler, failure, conditions lisp.Value) error {
 	wanted := m.Value(symDebugOnError)
 	if failure.Car() == symQuit {
 		wanted = m.Value(symDebugOnQuit)

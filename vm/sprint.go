@@ -10,22 +10,22 @@ import (
 // sprint runs fused runs, from the top frame down to the one at entry, for as long
 // as they meet only common cases. It stops before any other, and before the clock
 // that schedule chose, so that step alone has to know about errors, the journal and
-// the debugger. It leaves the same state and clock as step would.
+// the debugger. It leaves the same state and clock as step would. There is a result
+// only if the frame at entry has returned.
 //
-// The inner loop keeps its state in registers. A case that calls out saves that
-// state first and starts the outer loop again.
+// Go keeps run and fuel in registers only if no call comes between their uses. So
+// whatever needs a call is in detour, or starts the outer loop again.
 //
 //nolint:gocyclo,cyclop,funlen,gocognit,maintidx // one switch, for speed
-func (m *Machine) sprint(entry int) error {
+func (m *Machine) sprint(entry int) (result lisp.Value, err error) {
+	var r runner
 resume:
 	for {
-		f := m.topFrame()
-		if f.code.runs == nil || m.Noting() || m.interrupt.Load() {
-			return nil
+		r.enter(m, m.topFrame())
+		if r.frame.code.runs == nil || m.Noting() || m.interrupt.Load() {
+			return result, nil
 		}
-		stack := lisp.WindowOn(m.stack[f.base:])
-		from := sources{stack, f.constants}
-		run, fuel := &f.code.runs[f.ip], m.nextClock-m.clock
+		run, fuel := &r.frame.code.runs[r.frame.ip], m.nextClock-m.clock
 		for {
 			var holds bool
 			if fuel -= int64(run.cost); fuel < 0 {
@@ -33,9 +33,9 @@ resume:
 			}
 			switch run.op {
 			case opMove:
-				*stack.At(run.dst) = from.get(run.a)
+				*r.at(run.dst) = r.get(run.a)
 			case opMove2:
-				*stack.At(run.dst), *stack.At(run.dst + 1) = from.get(run.a), from.get(run.b)
+				*r.at(run.dst), *r.at(run.dst + lisp.Slot) = r.get(run.a), r.get(run.b)
 			case opSkip:
 			case bytecode.Goto:
 				*run.taken++
@@ -43,266 +43,260 @@ resume:
 				continue
 
 			case opTest:
-				holds = from.get(run.a).IsTrue()
+				holds = r.get(run.a).IsTrue()
 				goto tested
 			case bytecode.Not:
-				holds = from.get(run.a).IsNil()
+				holds = r.get(run.a).IsNil()
 				goto tested
 			case bytecode.Consp:
-				holds = from.get(run.a).IsCons()
+				holds = r.get(run.a).IsCons()
 				goto tested
 			case bytecode.Listp:
-				holds = from.get(run.a).IsList()
+				holds = r.get(run.a).IsList()
 				goto tested
 			case bytecode.Stringp:
-				holds = from.get(run.a).IsString()
+				holds = r.get(run.a).IsString()
 				goto tested
 			case bytecode.Integerp:
-				holds = from.get(run.a).IsInteger()
+				holds = r.get(run.a).IsInteger()
 				goto tested
 			case bytecode.Numberp:
-				holds = from.get(run.a).IsNumber()
+				holds = r.get(run.a).IsNumber()
 				goto tested
 			case bytecode.Symbolp:
-				holds = m.Bare(from.get(run.a)).IsSymbol()
+				a := r.get(run.a)
+				if holds = a.IsSymbol(); a.Is(lisp.KindPositioned) {
+					goto aside
+				}
 				goto tested
 			case bytecode.Eq:
-				holds = m.Bare(from.get(run.a)) == m.Bare(from.get(run.b))
+				a, b := r.get(run.a), r.get(run.b)
+				if holds = a == b; !holds && (a.Is(lisp.KindPositioned) || b.Is(lisp.KindPositioned)) {
+					goto aside
+				}
 				goto tested
 			case bytecode.Lss:
-				if a, b := from.get(run.a), from.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() < b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Gtr:
-				if a, b := from.get(run.a), from.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() > b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Leq:
-				if a, b := from.get(run.a), from.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() <= b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Geq:
-				if a, b := from.get(run.a), from.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() >= b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Eqlsign:
-				if a, b := from.get(run.a), from.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a == b
 					goto tested
 				}
 				goto floats
 
 			case bytecode.Add1:
-				a := from.get(run.a)
+				a := r.get(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MaxFixnum {
 					goto giveUp
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() + 1)
+				*r.at(run.dst) = lisp.Int(a.Int64() + 1)
 			case bytecode.Sub1:
-				a := from.get(run.a)
+				a := r.get(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MinFixnum {
 					goto giveUp
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() - 1)
+				*r.at(run.dst) = lisp.Int(a.Int64() - 1)
 			case bytecode.Negate:
-				a := from.get(run.a)
+				a := r.get(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MinFixnum {
 					goto giveUp
 				}
-				*stack.At(run.dst) = lisp.Int(-a.Int64())
+				*r.at(run.dst) = lisp.Int(-a.Int64())
 			case bytecode.Plus:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || !lisp.FitsFixnum(a.Int64()+b.Int64()) {
 					goto floats
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() + b.Int64())
+				*r.at(run.dst) = lisp.Int(a.Int64() + b.Int64())
 			case bytecode.Diff:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || !lisp.FitsFixnum(a.Int64()-b.Int64()) {
 					goto floats
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() - b.Int64())
+				*r.at(run.dst) = lisp.Int(a.Int64() - b.Int64())
 			case bytecode.Mult:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || !productFits(a.Int64(), b.Int64()) {
 					goto floats
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() * b.Int64())
+				*r.at(run.dst) = lisp.Int(a.Int64() * b.Int64())
 			case bytecode.Quo:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || b.Int64() <= 0 {
 					goto floats
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() / b.Int64())
+				*r.at(run.dst) = lisp.Int(a.Int64() / b.Int64())
 			case bytecode.Rem:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || b.Int64() <= 0 {
 					goto giveUp
 				}
-				*stack.At(run.dst) = lisp.Int(a.Int64() % b.Int64())
+				*r.at(run.dst) = lisp.Int(a.Int64() % b.Int64())
 			case bytecode.Max, bytecode.Min:
-				a, b := from.get(run.a), from.get(run.b)
+				a, b := r.get(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() {
 					goto giveUp
 				}
 				if (b.Int64() > a.Int64()) == (run.op == bytecode.Max) {
 					a = b
 				}
-				*stack.At(run.dst) = a
+				*r.at(run.dst) = a
 
 			case bytecode.Car:
-				a := from.get(run.a)
+				a := r.get(run.a)
 				if !a.IsList() {
 					goto giveUp
 				}
-				*stack.At(run.dst) = a.Car()
+				*r.at(run.dst) = a.Car()
 			case bytecode.Cdr:
-				a := from.get(run.a)
+				a := r.get(run.a)
 				if !a.IsList() {
 					goto giveUp
 				}
-				*stack.At(run.dst) = a.Cdr()
+				*r.at(run.dst) = a.Cdr()
 			case bytecode.CarSafe:
-				*stack.At(run.dst) = from.get(run.a).Car()
+				*r.at(run.dst) = r.get(run.a).Car()
 			case bytecode.CdrSafe:
-				*stack.At(run.dst) = from.get(run.a).Cdr()
+				*r.at(run.dst) = r.get(run.a).Cdr()
 			case bytecode.Nth:
-				n, list := from.get(run.a), from.get(run.b)
+				n, list := r.get(run.a), r.get(run.b)
 				if !isShortIndex(n) {
 					goto giveUp
 				}
 				if list = shortTail(n.Int(), list); !list.IsList() {
 					goto giveUp
 				}
-				*stack.At(run.dst) = list.Car()
-			case bytecode.Cons:
-				*stack.At(run.dst) = lisp.Cons(from.get(run.a), from.get(run.b))
-			case bytecode.List1:
-				*stack.At(run.dst) = lisp.Cons(from.get(run.a), lisp.Nil)
+				*r.at(run.dst) = list.Car()
 			case bytecode.Setcar:
-				a, v := from.get(run.a), from.get(run.b)
+				a, v := r.get(run.a), r.get(run.b)
 				if !a.IsCons() {
 					goto giveUp
 				}
 				lisp.InitCar(a, v)
-				*stack.At(run.dst) = v
+				*r.at(run.dst) = v
 			case bytecode.Setcdr:
-				a, v := from.get(run.a), from.get(run.b)
+				a, v := r.get(run.a), r.get(run.b)
 				if !a.IsCons() {
 					goto giveUp
 				}
 				lisp.InitCdr(a, v)
-				*stack.At(run.dst) = v
+				*r.at(run.dst) = v
 			case bytecode.Aref:
-				array, i := from.get(run.a), from.get(run.b)
-				if slot := element(array, i); slot != nil {
-					*stack.At(run.dst) = *slot
-				} else if s := array.Str(); s != nil && i.IsNatural() && i.Int() < s.Len() {
-					*stack.At(run.dst) = lisp.Int(s.At(i.Int()))
-				} else {
-					goto giveUp
+				slot := element(r.get(run.a), r.get(run.b))
+				if slot == nil {
+					goto aside
 				}
+				*r.at(run.dst) = *slot
 			case bytecode.Aset:
-				slot, v := element(from.get(run.a), from.get(run.b)), from.get(run.c)
+				slot, v := element(r.get(run.a), r.get(run.b)), r.get(run.c)
 				if slot == nil {
 					goto giveUp
 				}
-				*slot, *stack.At(run.dst) = v, v
+				*slot, *r.at(run.dst) = v, v
 
 			case bytecode.VarRef:
-				s := m.Symbol(*from[1].At(int32(run.b)))
-				if s == nil {
-					goto giveUp
+				s := m.Symbol(r.get(run.b))
+				if s == nil || s.Has(lisp.Indirect) || s.Raw(lisp.ValueCell).IsMissing() {
+					goto aside
 				}
-				v := *s.Raw(lisp.ValueCell)
-				if s.Has(lisp.Indirect) {
-					v = m.ValueIn(s, m.buffer)
-				}
-				if v.IsMissing() {
-					goto giveUp
-				}
-				*stack.At(run.dst) = v
+				*r.at(run.dst) = *s.Raw(lisp.ValueCell)
 			case bytecode.VarSet:
-				s := m.Symbol(*from[1].At(int32(run.b)))
+				s := m.Symbol(r.get(run.b))
 				if s == nil || s.Has(lisp.Guarded) {
 					goto giveUp
 				}
-				*s.Raw(lisp.ValueCell) = from.get(run.a)
-			case bytecode.VarBind:
-				if s := m.Symbol(*from[1].At(int32(run.b))); s == nil || !m.bindPlain(s, from.get(run.a)) {
-					goto giveUp
-				}
-			case bytecode.Unbind:
-				if !m.unbindPlain(int(run.b)) {
-					goto giveUp
-				}
+				*s.Raw(lisp.ValueCell) = r.get(run.a)
 
-			case bytecode.Switch:
-				target := m.switchTarget(f, run.last, from.get(run.a), from.get(run.b))
-				if target < 0 {
-					goto giveUp
+			case bytecode.Call, opOther:
+				if run.moves > 0 {
+					*r.at(run.dst) = r.get(run.a)
 				}
-				run = &f.code.runs[target]
-				continue
-			case bytecode.Call:
-				f.ip, m.clock = run.last, m.nextClock-fuel
-				args, count := int(f.base+run.dst)+1, int(run.b)
-				def := *stack.At(run.dst)
+				if run.moves > 1 {
+					*r.at(run.dst + lisp.Slot) = r.get(run.b)
+				}
+				if run.moves > 2 {
+					*r.at(run.dst + 2*lisp.Slot) = r.get(run.c)
+				}
+				r.frame.ip, m.clock = run.last, m.nextClock-fuel
+				args, count := int(r.frame.base+run.args), int(run.n)
+				if run.op == opOther {
+					v, err := m.runPrimitive(run.primitive, args, count)
+					if err != nil {
+						return result, err
+					}
+					m.stack[args] = v
+					m.topFrame().ip++
+					continue resume
+				}
+				def := m.stack[args-1]
 				if s := m.Symbol(def); s != nil {
 					def = *s.Raw(lisp.FunctionCell)
 				}
-				if callee := m.pushPlainCall(def, args, count); callee != nil {
-					f, stack = callee, lisp.WindowOn(m.stack[callee.base:])
-					from, run = sources{stack, f.constants}, &f.code.runs[0]
-					continue
+				if def.Is(lisp.KindFunc) {
+					if f := m.pushPlainCall(def.Func(), args, count); f != nil {
+						r.enter(m, f)
+						run, fuel = &f.code.runs[0], m.nextClock-m.clock
+						continue
+					}
 				}
 				if err := m.callFromCode(def, args, count); err != nil {
-					return err
+					return result, err
 				}
 				continue resume
 			case bytecode.Return:
 				index := len(m.frames) - 1
-				if index <= entry || index < m.leaveDepth || int(f.bindings) != len(m.bindings) {
+				if index < m.leaveDepth || int(r.frame.bindings) != len(m.bindings) {
 					goto giveUp
 				}
-				m.stack[f.args-1] = from.get(run.a)
-				m.frames = m.frames[:index]
-				f = &m.frames[index-1]
-				if f.ip++; f.code.runs == nil {
+				if m.frames = m.frames[:index]; index == entry {
 					m.clock = m.nextClock - fuel
-					return nil
+					return r.get(run.a), nil
 				}
-				stack = lisp.WindowOn(m.stack[f.base:])
-				from, run = sources{stack, f.constants}, &f.code.runs[f.ip]
+				m.stack[r.frame.args-1] = r.get(run.a)
+				f := &m.frames[index-1]
+				if f.ip++; int(f.ip) >= len(f.code.runs) {
+					m.clock = m.nextClock - fuel
+					return result, nil
+				}
+				r.enter(m, f)
+				run = &f.code.runs[f.ip]
 				continue
-			case opOther:
-				f.ip, m.clock = run.last, m.nextClock-fuel
-				first := int(f.base + run.dst)
-				v, err := m.runPrimitive(bytecode.Op(run.a), first, int(run.b))
-				if err != nil {
-					return err
-				}
-				m.stack[first] = v
-				m.topFrame().ip++
-				continue resume
-			default:
+			case opStep:
 				goto giveUp
+			default:
+				goto aside
 			}
 			run = run.next
 			continue
 
 		floats:
 			{
-				x, y, ok := asFloats(from.get(run.a), from.get(run.b))
-				if !ok {
+				a, b := r.get(run.a), r.get(run.b)
+				x, ok := asFloat(a)
+				y, alsoOK := asFloat(b)
+				if !ok || !alsoOK || a.IsFixnum() && b.IsFixnum() {
 					goto giveUp
 				}
 				switch run.op {
@@ -318,27 +312,26 @@ resume:
 					holds = compareFloats(run.op, x, y)
 					goto tested
 				}
-				*stack.At(run.dst) = m.Float(x)
+				*r.at(run.dst) = m.Float(x)
 				run = run.next
 				continue
 			}
 
 		tested:
-			if run.keeps {
-				*stack.At(run.dst) = lisp.Bool(holds)
-			}
-			*run.via++
-			if holds == run.sense && run.target != nil {
-				*run.taken++
-				run = run.target
-			} else {
-				run = run.next
-			}
+			run = r.conclude(run, holds)
 			continue
 
+		aside:
+			r.run, r.fuel = run, fuel
+			run = m.detour(&r, run)
+			if fuel = r.fuel; run != nil {
+				continue
+			}
+			run = r.run
+
 		giveUp:
-			f.ip, m.clock = run.first, m.nextClock-fuel-int64(run.cost)
-			return nil
+			r.frame.ip, m.clock = run.first, m.nextClock-fuel-int64(run.cost)
+			return result, nil
 		}
 	}
 }
@@ -347,18 +340,13 @@ func productFits(a, b int64) bool {
 	return bits.Len64(uint64(a^a>>63))+bits.Len64(uint64(b^b>>63)) <= 60
 }
 
-// asFloats converts two numbers of which one is a float, if no digit is lost.
-func asFloats(a, b lisp.Value) (x, y float64, ok bool) {
-	switch {
-	case !a.IsFloat():
-		return float64(a.Int64()), b.Float(), b.IsFloat() && isExact(a)
-	case b.IsFloat():
-		return a.Float(), b.Float(), true
+// asFloat converts a number, if no digit is lost.
+func asFloat(v lisp.Value) (float64, bool) {
+	if v.IsFixnum() {
+		return float64(v.Int64()), v.Int64()<<10>>10 == v.Int64()
 	}
-	return a.Float(), float64(b.Int64()), isExact(b)
+	return v.Float(), v.IsFloat()
 }
-
-func isExact(v lisp.Value) bool { return v.IsFixnum() && v.Int64()<<10>>10 == v.Int64() }
 
 func compareFloats(op bytecode.Op, x, y float64) bool {
 	switch op {

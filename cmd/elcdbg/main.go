@@ -8,5 +8,6 @@ import (
 )
 
 func main() {
+	cli.TuneCollector()
 	os.Exit(int(cli.Report(os.Stderr, newRoot().Execute())))
 }

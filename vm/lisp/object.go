@@ -40,8 +40,10 @@ const (
 // Func is a function object, which prints as #[...].
 type Func struct {
 	vector
-	// Program is the machine's decoded form of the code.
-	Program any
+	// Program is the machine's decoded form of the code, and Constants a window on
+	// the constants. The machine sets both at once.
+	Program   any
+	Constants Window
 }
 
 // Value returns f as a Value.
@@ -66,10 +68,17 @@ func (f *Func) Closure(captured []Value) *Func {
 	}{}
 	slots := make([]Value, len(f.slots)+len(old))
 	both.slots, both.constants.slots = slots[:len(f.slots):len(f.slots)], slots[len(f.slots):]
-	copy(both.slots, f.slots)
-	copy(both.constants.slots, old)
-	copy(both.constants.slots, captured)
-	both.slots[FuncConstants] = tagged(&both.constants, KindVector)
+	// For so few values, loops are quicker than copy.
+	slots = slots[:0]
+	for _, part := range [...][]Value{f.slots, captured, old[len(captured):]} {
+		for _, v := range part { //nolint:staticcheck
+			slots = append(slots, v)
+		}
+	}
+	if len(old) > 0 {
+		both.slots[FuncConstants] = tagged(&both.constants, KindVector)
+	}
+	both.Program, both.Constants = f.Program, WindowOn(both.constants.slots)
 	return &both.Func
 }
 

@@ -257,7 +257,14 @@ type Window struct{ first *Value }
 // WindowOn returns a Window that starts at slots[0].
 func WindowOn(slots []Value) Window { return Window{unsafe.SliceData(slots)} }
 
-// At returns the i'th slot.
-func (w Window) At(i int32) *Value {
-	return (*Value)(unsafe.Add(unsafe.Pointer(w.first), uintptr(uint32(i))*unsafe.Sizeof(Value{})))
-}
+// Offset is the place of a slot in a Window.
+type Offset uint32
+
+// Slot is the Offset from one slot to the next.
+const Slot = Offset(unsafe.Sizeof(Value{}))
+
+// At returns the slot at an offset.
+func (w Window) At(o Offset) *Value { return (*Value)(unsafe.Add(unsafe.Pointer(w.first), o)) }
+
+// From returns the window that starts at an offset.
+func (w Window) From(o Offset) Window { return Window{w.At(o)} }
