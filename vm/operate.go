@@ -7,6 +7,7 @@ import (
 
 var (
 	symStandardOutput = lisp.Known("standard-output")
+	symTempBufferShow = lisp.Known("internal-temp-output-buffer-show")
 	symInteractiveP   = lisp.Known("interactive-p")
 )
 
@@ -34,7 +35,7 @@ func (m *Machine) operate(op bytecode.Op, first, count int) (lisp.Value, error) 
 	case bytecode.TempOutputBufferSetup:
 		return m.setUpTempBuffer(a[0])
 	case bytecode.TempOutputBufferShow:
-		_, err := m.CallPrimitive("internal-temp-output-buffer-show", a[0])
+		_, err := m.Call(symTempBufferShow, a[0])
 		if err != nil {
 			return lisp.Nil, err
 		}

@@ -37,22 +37,31 @@ func (m *Machine) run() (lisp.Value, error) {
 	}
 }
 
-// land goes on at a handler of the top frame, if that is where err is bound.
+// land unwinds the top frame as far as err takes it, and goes on at its handler, if
+// err is bound for one of them.
 func (m *Machine) land(err error) (bool, error) {
 	for {
 		e, ok := err.(*exit) //nolint:errorlint // exits are never wrapped
-		if !ok || e.handler < int(m.topFrame().handlers) {
+		if !ok {
 			return false, err
 		}
-		f, h := m.topFrame(), &m.handlers[e.handler]
-		if int(h.bindings) < len(m.bindings) {
-			// A cleanup may start another exit, so look again afterwards.
+		f := m.topFrame()
+		mark, own := f.bindings, e.handler >= int(f.handlers)
+		if own {
+			mark = m.handlers[e.handler].bindings
+		}
+		if int(mark) < len(m.bindings) {
+			// One at a time, as a cleanup may start an exit to a nearer handler.
 			m.top = int(f.base + f.code.depths[f.ip])
-			_, err = m.Unwind(int(h.bindings), lisp.Nil, e)
+			_, err = m.Unwind(len(m.bindings)-1, lisp.Nil, e)
 			continue
 		}
-		m.stack[f.base+f.code.depths[h.pusher]-1] = e.value
-		m.jump(f, h.pusher)
+		if !own {
+			return false, err
+		}
+		pusher := m.handlers[e.handler].pusher
+		m.stack[f.base+f.code.depths[pusher]-1] = e.value
+		m.jump(f, pusher)
 		m.handlers, m.spareExit = m.handlers[:e.handler], e
 		return true, nil
 	}
@@ -121,9 +130,9 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	case bytecode.VarBind: // value →
 		err = m.Bind(f.constant(in.Operand), s[top-1])
 	case bytecode.Unbind:
-		_, err = m.Unwind(max(len(m.bindings)-n, int(f.bindings)), v, nil)
+		err = m.unbindTo(max(len(m.bindings)-n, int(f.bindings)))
 	case bytecode.UnbindAll:
-		_, err = m.Unwind(int(f.bindings), v, nil)
+		err = m.unbindTo(int(f.bindings))
 	case bytecode.SaveCurrentBuffer, bytecode.SaveCurrentBufferOld:
 		m.SaveCurrentBuffer()
 	case bytecode.SaveExcursion:
@@ -172,6 +181,14 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 		m.topFrame().ip++
 	}
 	return v, false, err
+}
+
+// unbindTo stops at a cleanup that fails, whose exit may land among the bindings left.
+func (m *Machine) unbindTo(mark int) (err error) {
+	for err == nil && len(m.bindings) > mark {
+		_, err = m.Unwind(len(m.bindings)-1, lisp.Nil, nil)
+	}
+	return err
 }
 
 func (m *Machine) popHandler(f *frame) { m.dropHandlers(max(len(m.handlers)-1, int(f.handlers))) }

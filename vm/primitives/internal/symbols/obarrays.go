@@ -35,6 +35,9 @@ var obarrays = []vm.Primitive{
 		}
 		return lisp.NewObarray().Value(), nil
 	}),
+	vm.Def("obarrayp", 1, 1, func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return lisp.Bool(a[0].Obarray() != nil), nil
+	}),
 	vm.Def("obarray-clear", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if a[0].Obarray() == nil {
 			return lisp.Nil, lisp.WrongType(symObarrayp, a[0])
