@@ -122,7 +122,7 @@ func (r *Run) all(setup *loader.Setup) (status Status) {
 				r.printJSON(lisp.Nil, err)
 			}
 		}
-		return StatusOf(err)
+		return max(StatusOf(err), r.blameDamage(setup.File(), err))
 	}
 	for _, text := range r.Expressions {
 		v, err := r.evaluate(text)
@@ -137,6 +137,18 @@ func (r *Run) all(setup *loader.Setup) (status Status) {
 		if err != nil && (!r.JSON || isExit(err) || errors.Is(err, vm.ErrInterrupted)) {
 			break
 		}
+	}
+	return status
+}
+
+// blameDamage tells of any damage to the file, which would explain why it failed to load.
+func (r *Run) blameDamage(file *loader.File, failure error) (status Status) {
+	if _, ok := errors.AsType[*lisp.Signal](failure); !ok || file == nil {
+		return OK
+	}
+	for _, damage := range file.Scan().Damage {
+		r.console.Notice(fmt.Sprintf("%s: %v", file.Name, damage))
+		status = BadInput
 	}
 	return status
 }

@@ -54,6 +54,10 @@ func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
 		d.setCell(s, lisp.FunctionCell)
 		d.setCell(s, lisp.PlistCell)
 	}
+	// The obarray must not depend on which cells have been looked at.
+	for _, late := range img.roots[rootCount:] {
+		d.decode(late)
+	}
 	return d
 }
 

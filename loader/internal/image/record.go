@@ -40,7 +40,7 @@ var fixedRefs = map[kind]int{
 	kindPrinted: 0, kindOpaque: 1, kindRoots: rootCount,
 }
 
-// The references of the last record.
+// The references of the last record. The late symbols follow them.
 const (
 	rootMajor     = iota // emacs-major-version
 	rootRelease          // emacs-version

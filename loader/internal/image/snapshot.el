@@ -13,6 +13,9 @@
                          (symbol-function symbol)
                          (symbol-plist symbol))
                  list))))
-  (let ((after-load-functions nil))
-    (load (expand-file-name "writer.el") nil t t))
-  (funcall (intern "image-write") (nreverse list) buffer))
+  (condition-case error
+      (let ((after-load-functions nil))
+        (load (expand-file-name "writer.el") nil t t)
+        (funcall (intern "image-write") (nreverse list) buffer))
+    (error (message "Emacs %s: %S" emacs-version error)
+           (kill-emacs 1))))

@@ -29,6 +29,9 @@
 (defvar image-sources (make-hash-table :test 'equal)
   "The object file of each C function or variable, by its name after F or V.")
 
+(defvar image-late-symbols nil
+  "The symbols met that were interned after Emacs started.")
+
 (defvar image-output (generate-new-buffer " image"))
 
 (defun image-ref (object)
@@ -136,7 +139,8 @@
 (defun image-other-symbol (symbol)
   "Write a SYMBOL that was not interned when Emacs started."
   (if (intern-soft symbol)
-      (image-line ?y nil (symbol-name symbol))
+      (progn (push symbol image-late-symbols)
+             (image-line ?y nil (symbol-name symbol)))
     (image-line ?u `(,(symbol-function symbol) ,(symbol-plist symbol)
                      . ,(and (default-boundp symbol) (list (default-value symbol))))
                 (symbol-name symbol))))
@@ -284,7 +288,7 @@ defines it, if any.  The current buffer must be fresh."
       (mapc #'image-ref roots)
       (image-drain)
       (with-current-buffer image-output
-        (image-line ?R roots)
+        (image-line ?R (append roots image-late-symbols))
         (let ((coding-system-for-write 'no-conversion))
           (write-region nil nil (expand-file-name "image.txt") nil 'quiet))))))
 

@@ -111,14 +111,14 @@ func (l *loading) warnOfLiterals() error {
 }
 
 func (l *loading) fromDisk() (lisp.Value, error) {
-	plain, zipped := strings.CutSuffix(l.found, ".gz")
+	plain := strings.TrimSuffix(l.found, ".gz")
 	isCompiled := strings.HasSuffix(plain, ".elc")
 	if isModule(plain) {
 		return lisp.Nil, vm.Unsupported("module-load", l.found)
 	}
 	var data []byte
 	decoder := l.m.Value(symLoadSource)
-	if !strings.HasSuffix(l.found, ".el") || decoder.IsNil() {
+	if !strings.HasSuffix(plain, ".el") || decoder.IsNil() {
 		var err error
 		if data, err = readFile(l.m, l.found, "Cannot open load file"); err != nil {
 			return lisp.Nil, err
@@ -127,7 +127,7 @@ func (l *loading) fromDisk() (lisp.Value, error) {
 	switch file := (elc.File{Data: data}); {
 	case file.Loadable() || isCompiled:
 		return l.compiled(data)
-	case decoder.IsNil() || zipped:
+	case decoder.IsNil():
 		return l.source(data)
 	}
 	name := lisp.Str(l.found)
@@ -191,7 +191,7 @@ func isNewer(m *vm.Machine, name, other string) bool {
 	return err == nil && info.Modified.After(otherInfo.Modified)
 }
 
-// source loads UTF-8 text that load-source-file-function cannot be given.
+// source loads text, taken as UTF-8, when there is no load-source-file-function.
 func (l *loading) source(data []byte) (lisp.Value, error) {
 	if !l.quiet {
 		if err := message(l.m, "Loading %s (source)...", lisp.Str(l.found)); err != nil {
