@@ -66,7 +66,10 @@
 ;; Markers stay reachable, or what the undo list holds would depend on the collector.
 (defun edit-marker (pos type) (car (push (copy-marker pos type) (get 'edit-markers 'all))))
 
-(defun edit-ids (overlays) (mapcar (lambda (o) (overlay-get o 'priority)) overlays))
+;; Before 29 the order also depends on where Emacs last happened to look.
+(defun edit-ids (overlays)
+  (let ((ids (mapcar (lambda (o) (overlay-get o 'priority)) overlays)))
+    (if (< emacs-major-version 29) (sort ids #'>) ids)))
 
 (defun edit-overlay (i from to front rear)
   (when (aref edit-overlays i) (delete-overlay (aref edit-overlays i)))

@@ -21,6 +21,9 @@ var motionPrimitives = []vm.Primitive{
 		return lisp.Bool(b.Point() == b.Max() || b.ByteAt(b.PointOffset()) == '\n')
 	}),
 	vm.Def("goto-char", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		if a[0].Is(lisp.KindBignum) {
+			return lisp.Nil, lisp.WrongType(symIntegerOrMarker, a[0])
+		}
 		pos, err := Position(a[0])
 		if b := m.Buffer(); err == nil {
 			b.SetPoint(m.Heap, b.Clip(pos))

@@ -57,7 +57,7 @@ func widen(m *vm.Machine) {
 func narrowWithLabel(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	b := m.Buffer()
 	present := func(name lisp.Value, outer *text.Label) *text.Label {
-		return &text.Label{Name: name, Low: b.MarkerAt(m.Heap, b.Min(), false), High: b.MarkerAt(m.Heap, b.Max(), true), Outer: outer}
+		return &text.Label{Name: name, Low: b.MarkerAt(m.Heap, b.Min(), false), High: b.MarkerAt(m.Heap, b.Max(), false), Outer: outer}
 	}
 	outer := b.Label()
 	if outer == nil {

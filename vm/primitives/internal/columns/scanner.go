@@ -41,7 +41,13 @@ func newScanner(m *vm.Machine, pos int) scanner {
 
 // scanLine returns a scanner at the start of point's line.
 func scanLine(m *vm.Machine) scanner {
-	return newScanner(m, buffers.LineStart(m.Buffer(), m.Buffer().Point(), 0))
+	b := m.Buffer()
+	start := buffers.LineStart(b, b.Point(), 0)
+	if b.HasOverlays() {
+		// This shows in the order in which Emacs 28 lists overlays.
+		b.RecenterOverlays(m.Heap, start)
+	}
+	return newScanner(m, start)
 }
 
 func tabWidth(m *vm.Machine) int { return chars.Width(m, '\t') }
@@ -84,7 +90,7 @@ func (s *scanner) step(limit int) bool {
 
 // displayedWidth returns the columns of what a display property shows instead of text.
 func (s *scanner) displayedWidth(spec lisp.Value) (int, bool) {
-	if shown := spec.Str(); shown != nil {
+	if shown := spec.Str(); shown != nil && s.m.Version >= 29 {
 		return chars.StringWidth(s.m, shown, 0, shown.Len()), true
 	}
 	if spec.Car() != symSpace {

@@ -26,12 +26,8 @@ var changePrimitives = []vm.Primitive{
 		return rewrite(m, a[0], a[1], a[3], func(e edit) lisp.Value { return e.putAll(plist) })
 	}),
 	vm.Def("remove-text-properties", 3, 4, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		plist, err := checkPlist(a[2])
-		if err != nil {
-			return lisp.Nil, err
-		}
 		return rewrite(m, a[0], a[1], a[3], func(e edit) lisp.Value {
-			for key := range buffers.Pairs(plist) {
+			for key := range buffers.Pairs(a[2]) {
 				e.Plist = e.remove(key)
 			}
 			return e.Plist
@@ -225,10 +221,13 @@ func propertize(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	added := lisp.CopiedProperties(lisp.List(a[1:]...))
 	c, spans := carrier{str: s, high: s.Len()}, s.Spans()
-	if added.IsTrue() {
+	if added.IsTrue() || spans != nil {
 		spans = nil
 		for pos := 0; pos < c.high; pos = spans[len(spans)-1].End {
 			span := c.at(pos)
+			if m.Version < 29 {
+				span.Plist = lisp.CopiedProperties(span.Plist)
+			}
 			span.Plist = edit{span, m, false}.putAll(added)
 			spans = append(spans, span)
 		}

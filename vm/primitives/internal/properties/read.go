@@ -87,8 +87,14 @@ func getPosProperty(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if c, _ := carrierOf(m, object); c.buffer != nil && c.low <= pos && pos <= c.high {
-		return posProperty(m, c.buffer, pos, a[1]), nil
+	if c, _ := carrierOf(m, object); c.buffer != nil {
+		if c.low <= pos && pos <= c.high {
+			return posProperty(m, c.buffer, pos, a[1]), nil
+		}
+		if pos > c.high+1 {
+			// The error is about the character before, which is looked at first.
+			pos--
+		}
 	}
 	return textProperty(m, lisp.Int(pos), a[1], object)
 }

@@ -186,7 +186,10 @@ func (d direction) findCharChange(m *vm.Machine, a []lisp.Value) (lisp.Value, er
 	if err != nil {
 		return lisp.Nil, err
 	}
-	return lisp.Int(d.charChange(m, c.buffer, pos, a[1], limit)), nil
+	if pos = d.charChange(m, c.buffer, pos, a[1], limit); d == backward && pos == c.low && limit < pos {
+		return lisp.Nil, lisp.OutOfRange(lisp.Int(pos - 1))
+	}
+	return lisp.Int(pos), nil
 }
 
 // findValue returns the first position at which a property has a value, or has not.
