@@ -9,7 +9,6 @@ import (
 
 	"elcdbg/loader"
 	"elcdbg/vm"
-	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
 
@@ -50,13 +49,6 @@ func (r *run) evalIn(frame int, expr string, use func(lisp.Value) error) error {
 		}
 		return use(v)
 	})
-}
-
-// A local is a name by which an expression can use a value of a frame.
-type local struct {
-	name  string
-	slot  int // or -1 if it is no longer on the stack
-	value lisp.Value
 }
 
 // A scope is the variables of a frame.
@@ -124,75 +116,6 @@ func stackOf(f vm.Frame) []lisp.Value {
 		return f.Stack
 	}
 	return f.Args
-}
-
-// locals names the values of a frame. The compiler reuses an argument's slot
-// after its last use; the name then stands for what was passed.
-func (r *run) locals(f vm.Frame) []local {
-	if f.Kind != vm.CodeFrame {
-		return nil
-	}
-	parameters := r.parameters(f.Func)
-	kept := keptSlots(f, len(parameters))
-	list := make([]local, len(parameters))
-	for i, name := range parameters {
-		switch list[i] = (local{name: name, slot: -1}); {
-		case i < kept:
-			list[i].slot, list[i].value = i, f.Stack[i]
-		case i >= len(f.Args):
-		case i == len(parameters)-1 && hasRest(f.Func):
-			list[i].value = lisp.List(f.Args[i:]...)
-		default:
-			list[i].value = f.Args[i]
-		}
-	}
-	return list
-}
-
-func hasRest(f *lisp.Func) bool { return f.Slots()[lisp.FuncArgs].Int()&128 != 0 }
-
-// keptSlots returns how many of a frame's first slots nothing can have popped on
-// the way to its instruction.
-func keptSlots(f vm.Frame, slots int) int {
-	type state struct{ index, depth, kept int }
-	instructions := f.Code.Instructions()
-	best := map[int]int{}
-	for todo := []state{{0, slots, slots}}; len(todo) > 0; {
-		at := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		if kept, seen := best[at.index]; at.index >= len(instructions) || seen && kept <= at.kept {
-			continue
-		}
-		best[at.index] = at.kept
-		in := instructions[at.index]
-		next := state{at.index + 1, at.depth - in.Pops() + in.Pushes(), min(at.kept, at.depth-in.Pops())}
-		if in.Op.FallsThrough() {
-			todo = append(todo, next)
-		}
-		if in.Op == bytecode.GotoIfNilElsePop || in.Op == bytecode.GotoIfNotNilElsePop || in.Op.PushesHandler() {
-			next.depth++
-		}
-		for _, pc := range jumpTargets(f, at.index) {
-			next.index, _ = bytecode.IndexOf(instructions, pc)
-			todo = append(todo, next)
-		}
-	}
-	return max(0, min(best[f.Index], len(f.Stack)))
-}
-
-func jumpTargets(f vm.Frame, index int) (pcs []int) {
-	instructions := f.Code.Instructions()
-	switch in := instructions[index]; {
-	case in.Op.Operand() == bytecode.TargetOperand:
-		return []int{int(in.Operand)}
-	case in.Op == bytecode.Switch && index > 0 && instructions[index-1].Op == bytecode.Constant:
-		if table := constantsOf(f)[instructions[index-1].Operand].HashTable(); table != nil {
-			for _, pc := range table.All {
-				pcs = append(pcs, pc.Int())
-			}
-		}
-	}
-	return pcs
 }
 
 func constantsOf(f vm.Frame) []lisp.Value { return f.Func.Slots()[lisp.FuncConstants].Slots() }

@@ -174,7 +174,7 @@ func (e explainer) variable() string {
 	case now == lisp.Unbound:
 		return e.say("will fail, as %s has no value", name)
 	}
-	return e.say("pushes %s, %s", now, e.whichValue(symbol))
+	return e.say("pushes %s, %s", now, e.whichValue(symbol)) + unless(e.m.IsLetBound(symbol.Base()), ", which nothing binds")
 }
 
 // whichValue says which of a variable's values is in force.
@@ -188,7 +188,7 @@ func (r *run) whichValue(symbol *lisp.Symbol) string {
 	if buffer := r.m.Buffer(); buffer != nil && buffer.Locals.Find(symbol.Base()) != nil {
 		return "the value of " + symbol.Name() + " in buffer " + bufferName(buffer)
 	}
-	return "the global value of " + symbol.Name() + unless(r.m.IsLetBound(symbol.Base()), ", which nothing binds")
+	return "the global value of " + symbol.Name()
 }
 
 func (e explainer) flow() string {

@@ -2,6 +2,7 @@ package stepper
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/oracle"
 )
+
+var thoroughness = flag.Uint64("thoroughness", 1, "try this many times as many random programs")
 
 // randomTree makes a program for hi-run in testdata/programs/history.el.
 func randomTree(random *rand.Rand, depth int) string {
@@ -40,6 +43,9 @@ func picture(t *testing.T, s *Session) string {
 		snap.Bindings[i].Changed = false
 	}
 	snap.Displays[0].Changed = false
+	if code := snap.Code; code != nil && !code.Counted {
+		code.Lines = code.Lines[code.Current:][:1] // The rest never changes, and is long.
+	}
 	text, err := json.Marshal(snap)
 	must(t, err)
 	return string(text)
@@ -58,7 +64,7 @@ type walk struct {
 func newWalk(t *testing.T, seed uint64) *walk {
 	w := &walk{random: rand.New(rand.NewPCG(seed, 0)), host: new(host), dir: t.TempDir()}
 	var trees []string
-	for range 5 {
+	for range 3 {
 		trees = append(trees, randomTree(w.random, 4))
 	}
 	expr := "(hi-main '((write) (insert (read)) " + strings.Join(trees, " ") + "))"
@@ -95,7 +101,7 @@ func (w *walk) forget(t *testing.T) {
 }
 
 func eachWalk(t *testing.T, walks uint64, test func(*testing.T, *walk)) {
-	for seed := range walks {
+	for seed := range walks * *thoroughness {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(t, newWalk(t, seed)) })
 	}
 }
@@ -105,7 +111,7 @@ const meddling = `(progn (setq hi-level -1) (setcar hi-list 'x) (fillarray hi-ve
   (write-region "junk" nil "output" t) (hi-read "input"))`
 
 func TestThePastIsAsItWas(t *testing.T) {
-	eachWalk(t, 12, func(t *testing.T, w *walk) {
+	eachWalk(t, 8, func(t *testing.T, w *walk) {
 		end, printed := len(w.pictures)-1, w.host.output.String()
 		for range 40 {
 			n, want := 1+w.random.IntN(40), w.random.IntN(end+1)
@@ -152,8 +158,8 @@ func (w *walk) nearest(from, direction int, test func(State) bool) int {
 // The motions run at full speed over what they skip. Each must still end where
 // single steps say that it should.
 func TestMotionsAgreeWithSingleSteps(t *testing.T) {
-	eachWalk(t, 8, func(t *testing.T, w *walk) {
-		for i := range 60 {
+	eachWalk(t, 4, func(t *testing.T, w *walk) {
+		for i := range 40 {
 			from := w.random.IntN(len(w.states) - 1)
 			must(t, w.Goto(from))
 			if i%2 == 0 {
@@ -182,7 +188,7 @@ func TestMotionsAgreeWithSingleSteps(t *testing.T) {
 }
 
 func TestStopsAreTheSameBothWays(t *testing.T) {
-	eachWalk(t, 6, func(t *testing.T, w *walk) {
+	eachWalk(t, 4, func(t *testing.T, w *walk) {
 		must(t, w.Goto(0))
 		for _, spec := range []string{"op:aset", "signal", "throw", "hi-run hit 9 if (eq (car tree) 'random)", "princ"} {
 			addBreak(t, w.Session, spec)

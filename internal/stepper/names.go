@@ -18,14 +18,13 @@ var (
 // names knows what the code objects of one machine are called. Indexing waits
 // until a name is asked for, which most replays never do.
 type names struct {
-	forms    []loadedForm
-	sighted  []sighting
-	adopted  int                      // sightings that have been indexed
-	indexes  map[string]*loader.Index // by file
-	own      *loader.Index
-	byCode   map[*lisp.String]*loader.Function
-	byName   map[string]*loader.Function
-	argNames map[*lisp.String][]string
+	forms   []loadedForm
+	sighted []sighting
+	adopted int                      // sightings that have been indexed
+	indexes map[string]*loader.Index // by file
+	own     *loader.Index
+	byCode  map[*lisp.String]*loader.Function
+	byName  map[string]*loader.Function
 }
 
 type loadedForm struct {
@@ -182,19 +181,6 @@ func (r *run) doc(code disasm.Code) (doc string) {
 		return err
 	})
 	return doc
-}
-
-// parameters returns the names of the stack slots in which f gets its arguments.
-func (r *run) parameters(f *lisp.Func) []string {
-	list, known := r.argNames[codeText(f)]
-	if code, ok := disasm.CodeOf(f.Value()); ok && !known {
-		if r.argNames == nil {
-			r.argNames = map[*lisp.String][]string{}
-		}
-		list = code.ArgNames(r.doc(code))
-		r.argNames[code.Text] = list
-	}
-	return list
 }
 
 // contents returns what can be read in the file being debugged, or nil if there is none.

@@ -41,6 +41,7 @@ type run struct {
 	forms       int
 
 	matcher matcher
+	layouts map[*vm.Code]layout
 	counts  map[*vm.Code][]int64
 	output  output
 }
@@ -52,7 +53,7 @@ type abandoned struct{}
 var errSkipped = errors.New("the form was skipped")
 
 func (s *Session) newRun() (*run, error) {
-	r := &run{s: s, counts: map[*vm.Code][]int64{}, output: output{s: s}}
+	r := &run{s: s, layouts: map[*vm.Code]layout{}, counts: map[*vm.Code][]int64{}, output: output{s: s}}
 	var err error
 	if r.m, err = s.setup.Machine(&r.output, s.log); err != nil {
 		return nil, err

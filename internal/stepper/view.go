@@ -131,7 +131,7 @@ func (r *run) viewFrame(f vm.Frame, withArgs bool) Frame {
 func (r *run) describeArgs(f vm.Frame) string {
 	var names, words []string
 	if f.Kind == vm.CodeFrame {
-		names = r.parameters(f.Func)
+		names = r.layoutOf(f).parameters
 	}
 	for i, v := range f.Args {
 		const most = 12
