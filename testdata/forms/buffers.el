@@ -123,3 +123,14 @@
 (in-text "" (setq fill-column 5 auto-fill-function #'do-auto-fill abbrev-mode t local-abbrev-table (make-abbrev-table))
          (define-abbrev local-abbrev-table "t" "three")
          (mapc (lambda (c) (self-insert-command 1 c)) "one two t x\n"))
+
+;; Odds and ends.
+(in-text "a" (use-local-map '(keymap (1 . ignore))) (with-current-buffer (make-indirect-buffer (current-buffer) "i" t) (current-local-map)))
+(in-text "abc" (set-mark 3) (let ((transient-mark-mode t) (mark-even-if-inactive nil)) (setq mark-active nil) (region-end)))
+(in-text "abc" (let ((deactivate-mark nil)) (insert "x") deactivate-mark))
+(in-text "abc" (put-text-property 1 2 'inhibit-read-only t) (setq buffer-read-only t) (each (delete-region 1 2) (delete-region 1 2)))
+(in-text "a\tb" (setq tab-width 4 ctl-arrow nil indent-tabs-mode nil) (insert "\1") (end-of-line) (list (current-column) (indent-to 12)))
+(in-text (concat "a" (propertize "\nb\n" 'invisible t) "c\nd") (list (vertical-motion 1) (point) (vertical-motion -1) (count-screen-lines)))
+(let ((a (get-buffer-create "a")) (b (get-buffer-create "b")))
+  (bury-buffer-internal a)
+  (prog1 (mapcar #'buffer-name (memq b (buffer-list))) (kill-buffer a) (kill-buffer b)))

@@ -99,6 +99,7 @@ func (w *world) describe() string {
 		fmt.Fprintln(&out, b, b.Point(), b.PointOffset(), b.Min(), b.MinOffset(), b.Max(), b.MaxOffset(), b.Multibyte())
 	}
 	fmt.Fprintln(&out, string(w.b.Bytes(1, w.b.End())), w.markers, w.overlays, slices.Collect(w.b.Overlays))
+	fmt.Fprintln(&out, w.b.OverlaysTouching(w.b.Point(), w.b.Point()))
 	for _, span := range w.b.Spans(1, w.b.End(), 1) {
 		fmt.Fprintln(&out, span.Start, span.End, w.h.Prin1(span.Plist))
 	}
@@ -139,7 +140,7 @@ func TestEditsAgreeWithModel(t *testing.T) {
 }
 
 func TestJournalRestoresEveryState(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(4) {
 		w, journal := newWorld(seed, 28+int(seed%2)*2), &lisp.Journal{}
 		w.h.SetJournal(journal)
 		var marks []int

@@ -244,8 +244,9 @@ func exchange(m *vm.Machine, from, to int, p piece) (err error) {
 
 // beginChange checks and counts a change of text that keeps its length.
 func beginChange(m *vm.Machine, from, to int) error {
+	b := m.Buffer()
 	_, err := beforeChange(m, from, to)
-	if err == nil && (from < m.Buffer().Min() || to > m.Buffer().Max()) {
+	if err == nil && (b != m.Buffer() || from < b.Min() || to > b.Max()) {
 		err = lisp.OutOfRange(lisp.Int(from), lisp.Int(to))
 	}
 	if err == nil {

@@ -125,6 +125,9 @@ func In(m *vm.Machine, b *text.Buffer, f func() error) error {
 	if b == m.Buffer() {
 		return f()
 	}
+	if !b.Live() {
+		return lisp.Errorf("Selecting deleted buffer")
+	}
 	mark := m.Mark()
 	m.SaveCurrentBuffer()
 	m.SetBuffer(b)

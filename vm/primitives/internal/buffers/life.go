@@ -197,9 +197,26 @@ func makeIndirect(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		clone(m, base, b)
 	}
 	if err = enter(m, b); err == nil && a[2].IsTrue() {
-		err = In(m, b, func() error { return m.RunHooks(symCloneHook) })
+		err = finishClone(m, base, b)
 	}
 	return b.Value(), err
+}
+
+func finishClone(m *vm.Machine, base, b *text.Buffer) error {
+	var keymap lisp.Value
+	err := In(m, base, func() (err error) {
+		keymap, err = m.CallPrimitive("current-local-map")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return In(m, b, func() error {
+		if _, err := m.CallPrimitive("use-local-map", keymap); err != nil {
+			return err
+		}
+		return m.RunHooks(symCloneHook)
+	})
 }
 
 // clone gives the new buffer b what base has, but for its file.

@@ -12,6 +12,10 @@ import (
 
 var symBufferOrString = lisp.Known("buffer-or-string-p")
 
+// lastSpans is the spans that were last given to a string, with the room after them,
+// which no string sees. Adding there keeps one pass along a string linear.
+var lastSpans = vm.NewState(func(*vm.Machine) *[]lisp.Span { return new([]lisp.Span) })
+
 // A carrier is the buffer or the string that has some text properties.
 type carrier struct {
 	buffer *text.Buffer
@@ -102,9 +106,12 @@ func (c carrier) set(m *vm.Machine, spans []lisp.Span) {
 		}
 		return
 	}
-	old := c.str.Spans()
+	old, last := c.str.Spans(), lastSpans.Of(m)
 	first := firstEndingAfter(old, spans[0].Start)
-	merged := append(make([]lisp.Span, 0, len(old)+len(spans)+2), old[:first]...)
+	merged := *last
+	if first == 0 || first != len(old) || first != len(merged) || &old[0] != &merged[0] {
+		merged = append(make([]lisp.Span, 0, len(old)+len(spans)+2), old[:first]...)
+	}
 	old, done := old[first:], 0
 	keep := func(until int) {
 		for ; len(old) > 0 && old[0].Start < until; old = old[1:] {
@@ -121,5 +128,6 @@ func (c carrier) set(m *vm.Machine, spans []lisp.Span) {
 		merged, done = append(merged, span), span.End
 	}
 	keep(c.high)
+	*last = merged
 	m.SetSpans(c.str, slices.Clip(merged))
 }

@@ -119,14 +119,10 @@ func endOfRun(m *vm.Machine, position, object lisp.Value) (lisp.Value, error) {
 // overlayChange returns the first position after pos at which an overlay starts or
 // ends, or else the limit.
 func (d direction) overlayChange(b *text.Buffer, pos, limit int) int {
-	for o := range b.Overlays {
-		for _, bound := range [...]int{o.Start(), o.End()} {
-			if d.precedes(pos, bound) {
-				limit = d.nearer(limit, bound)
-			}
-		}
+	if !b.HasOverlays() {
+		return limit
 	}
-	return limit
+	return d.pick(b.OverlayBounds(pos, d.pick(limit, pos), d.pick(pos, limit)))
 }
 
 func (d direction) findOverlayChange(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
