@@ -112,7 +112,7 @@ func (m *Machine) Unwind(mark int, v lisp.Value, err error) (lisp.Value, error) 
 		// The entry is overwritten once Lisp runs, so it is read only before that.
 		b := &m.bindings[last]
 		m.bindings = m.bindings[:last]
-		if b.kind == LetBinding && !b.symbol.Has(lisp.Guarded) {
+		if b.isPlain() {
 			m.SetCell(b.symbol, lisp.ValueCell, b.value)
 			continue
 		}

@@ -19,7 +19,7 @@ type frame struct {
 	base, ip int32
 	code     *Code
 	fn       *lisp.Func
-	_        [16]byte // a size that is a power of two makes indexing cheap
+	_        [8]byte // a size that is a power of two makes indexing cheap
 }
 
 // stackSlack is kept free above the top, for padding a primitive's arguments.
@@ -214,7 +214,7 @@ func (m *Machine) Indirect(f lisp.Value) (lisp.Value, error) {
 		}
 		def = m.Cell(s, lisp.FunctionCell)
 	}
-	return lisp.Nil, lisp.NewSignal(symCyclicFunction, f)
+	return lisp.Nil, lisp.NewSignal(symCyclicFunction, m.Function(m.Bare(f)))
 }
 
 // Autoload loads the file of def, an autoload object, as autoload-do-load does.

@@ -90,7 +90,11 @@ func (m *Machine) DeclareVariable(name, doc lisp.Value) error {
 		return err
 	}
 	if !s.Has(lisp.Special) && m.isLexicallyBound(name) {
-		return errorAbout("Defining as dynamic an already lexical var", name)
+		const message = "Defining as dynamic an already lexical var"
+		if m.Version < 29 {
+			return lisp.ErrorWith(message)
+		}
+		return lisp.ErrorWith(message, name)
 	}
 	m.SetFlags(s, lisp.Special, true)
 	if doc.IsTrue() {

@@ -26,7 +26,8 @@ func (m *Machine) eachInHookValue(value lisp.Value, hook *lisp.Symbol, visit fun
 	if value.IsNil() || value.IsMissing() {
 		return false, nil
 	}
-	if !value.IsCons() || m.IsFunction(value) {
+	// A global value that is reached through t may be a lambda list, but no closure list.
+	if !value.IsCons() || value.Car() == symLambda || hook != nil && m.IsFunction(value) {
 		return visit(value)
 	}
 	for ; value.IsCons() && !done && err == nil; value = value.Cdr() {

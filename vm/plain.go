@@ -65,11 +65,6 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 		if done = !v.IsMissing(); done {
 			*r.at(run.dst) = v
 		}
-	case bytecode.VarBind:
-		s := m.Symbol(r.get(run.b))
-		done = s != nil && m.bindPlain(s, r.get(run.a))
-	case bytecode.Unbind:
-		done = m.unbindPlain(int(run.n))
 	case bytecode.UnwindProtect:
 		m.protect(r.get(run.a))
 	case bytecode.PushCatch:
@@ -90,35 +85,29 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 	return run.next
 }
 
-func (m *Machine) bindPlain(s *lisp.Symbol, v lisp.Value) bool {
-	cell, n := s.Raw(lisp.ValueCell), len(m.bindings)
-	if s.Has(lisp.Guarded) || cell.IsMissing() && *cell != lisp.Unbound ||
-		n == cap(m.bindings) || int64(n+len(m.frames)) >= m.maxBindings.Int64() {
-		return false
+// isPlain reports whether the binding needs no more undoing than a store.
+func (b *binding) isPlain() bool { return b.kind == LetBinding && !b.symbol.Has(lisp.Guarded) }
+
+// callPlainSubr is callFromCode for a primitive, and serves only if canCall holds.
+func (m *Machine) callPlainSubr(b *body, args, count int) error {
+	index, mark := len(m.frames), len(m.bindings)
+	m.nextFrame(PrimitiveFrame, args, count)
+	m.events++
+	v, err := b.run(m, m.padded(args, count, b.slots))
+	if err == nil && index >= m.leaveDepth && len(m.bindings) == mark {
+		m.frames = m.frames[:index]
+	} else if v, err = m.leave(v, err); err != nil {
+		return err
 	}
-	m.bindings = m.bindings[:n+1]
-	b := &m.bindings[n]
-	b.kind, b.symbol, b.value, b.buffer = LetBinding, s, *cell, nil
-	*cell = v
-	return true
+	m.stack[args-1] = v
+	m.frames[index-1].ip++
+	return nil
 }
 
-func (m *Machine) unbindPlain(count int) bool {
-	kept := len(m.bindings) - count
-	if kept < 0 {
-		return false
-	}
-	undone := m.bindings[kept:]
-	for i := range undone {
-		if b := &undone[i]; b.kind != LetBinding || b.symbol.Has(lisp.Guarded) {
-			return false
-		}
-	}
-	for i := len(undone) - 1; i >= 0; i-- {
-		*undone[i].symbol.Raw(lisp.ValueCell) = undone[i].value
-	}
-	m.bindings = m.bindings[:kept]
-	return true
+// canCall reports whether a call of a primitive can neither fail to start nor be reported.
+func (m *Machine) canCall(b *body, count int) bool {
+	return count >= b.least && count <= b.most && !b.trapped && m.observed&Entered == 0 &&
+		m.events+1 < m.eventAlarm && len(m.frames) < cap(m.frames) && !m.tooDeep()
 }
 
 // pushPlainCall makes the frame for a call of fn, if that is fused byte-code that
@@ -136,7 +125,7 @@ func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
 		*slots.At(at) = *given.At(at)
 	}
 	for end := offset(int32(code.entryDepth)); at < end; at += lisp.Slot {
-		*slots.At(at) = lisp.Nil
+		*slots.At(at) = lisp.Value{}
 	}
 	f := m.nextFrame(CodeFrame, args, count)
 	f.code, f.fn, f.base, f.ip = code, fn, int32(base), 0
@@ -150,11 +139,14 @@ func (m *Machine) switchTarget(f *frame, at int32, key, table lisp.Value) int32 
 	if t == nil || t.HasCustomTest() {
 		return -1
 	}
-	pc, found, err := m.GetHash(t, key)
-	switch {
-	case err != nil:
-		return -1
-	case !found:
+	pc, found := t.Glance(key)
+	if !found {
+		var err error
+		if pc, found, err = m.GetHash(t, key); err != nil {
+			return -1
+		}
+	}
+	if !found {
 		return at + 1
 	}
 	target := f.code.caseAt(at, pc)

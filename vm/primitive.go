@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"elcdbg/vm/bytecode"
@@ -66,9 +67,17 @@ func (t *Table) Has(name string) bool { return t.byName[name] != nil }
 
 // body is what a lisp.Subr holds in one machine.
 type body struct {
-	run     Func
-	slots   int // the arguments that run expects at least
-	trapped bool
+	run         Func
+	slots       int // the arguments that run expects at least
+	least, most int // the arguments that a call may have; none fits a special form
+	trapped     bool
+}
+
+func bodyOf(def lisp.Value) *body {
+	if subr := def.Subr(); subr != nil {
+		return subr.Body.(*body)
+	}
+	return nil
 }
 
 // Subr returns the one object for the primitive of that name, with the arity that
@@ -77,7 +86,10 @@ func (m *Machine) Subr(name string, least, most int) *lisp.Subr {
 	if s := m.subrs[name]; s != nil {
 		return s
 	}
-	b := &body{trapped: m.trappedSubrs[name]}
+	b := &body{trapped: m.trappedSubrs[name], least: least, most: most}
+	if most == lisp.Many {
+		b.most = math.MaxInt
+	}
 	if p := m.config.Table.byName[name]; p != nil {
 		b.run, b.slots = p.Body, max(p.Max, p.Min)
 	} else {

@@ -167,7 +167,7 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 	case bytecode.Return: // value →
 		return s[top-1], true, nil
 	case bytecode.Call: // function arguments… → result
-		return v, false, m.callFromCode(s[top-n-1], top-n, n)
+		return v, false, m.callFromCode(top-n, n)
 
 	case bytecode.Invalid:
 		err = lisp.Errorf("Invalid byte opcode: op=%d, ptr=%d", in.Raw, in.PC)
@@ -202,8 +202,7 @@ func (m *Machine) protect(cleanup lisp.Value) {
 }
 
 // callFromCode leaves the caller at its call instruction until there is a result.
-// def is the callee or, to save a look, its definition.
-func (m *Machine) callFromCode(def lisp.Value, args, count int) (err error) {
+func (m *Machine) callFromCode(args, count int) error {
 	m.top = args + count
 	if m.tooDeep() {
 		if err := m.nestingError(true); err != nil {
@@ -211,11 +210,8 @@ func (m *Machine) callFromCode(def lisp.Value, args, count int) (err error) {
 		}
 	}
 	m.pushFrame(CallFrame, args, count)
-	var v lisp.Value
-	var inCode bool
-	if subr := def.Subr(); subr != nil {
-		v, err = m.callSubr(subr)
-	} else if v, inCode, err = m.enter(); inCode {
+	v, inCode, err := m.enter()
+	if inCode {
 		return nil
 	}
 	if v, err = m.leave(v, err); err == nil {

@@ -228,6 +228,27 @@ resume:
 					goto giveUp
 				}
 				*s.Raw(lisp.ValueCell) = r.get(run.a)
+			case bytecode.VarBind:
+				s, n := m.Symbol(r.get(run.b)), len(m.bindings)
+				if s == nil || s.Has(lisp.Guarded) || s.IsDeferred(lisp.ValueCell) ||
+					n >= cap(m.bindings) || int64(n+len(m.frames)) >= m.maxBindings.Int64() {
+					goto giveUp
+				}
+				m.bindings = m.bindings[:n+1]
+				b, cell := &m.bindings[n], s.Raw(lisp.ValueCell)
+				b.kind, b.symbol, b.value, b.buffer = LetBinding, s, *cell, nil
+				*cell = r.get(run.a)
+			case bytecode.Unbind:
+				undone := m.bindings[max(len(m.bindings)-int(run.n), int(r.frame.bindings)):]
+				for i := range undone {
+					if !undone[i].isPlain() {
+						goto giveUp
+					}
+				}
+				for i := len(undone) - 1; i >= 0; i-- {
+					*undone[i].symbol.Raw(lisp.ValueCell) = undone[i].value
+				}
+				m.bindings = m.bindings[:len(m.bindings)-len(undone)]
 
 			case bytecode.Call, opOther:
 				if run.moves > 0 {
@@ -261,7 +282,12 @@ resume:
 						continue
 					}
 				}
-				if err := m.callFromCode(def, args, count); err != nil {
+				if b := bodyOf(def); b != nil && m.canCall(b, count) {
+					err = m.callPlainSubr(b, args, count)
+				} else {
+					err = m.callFromCode(args, count)
+				}
+				if err != nil {
 					return result, err
 				}
 				continue resume

@@ -105,6 +105,18 @@ func (t *HashTable) Copy() *HashTable {
 	return &c
 }
 
+// Glance looks for that very key among the first few entries, which for a switch is
+// quicker than GetHash. A miss proves nothing.
+func (t *HashTable) Glance(key Value) (v Value, found bool) {
+	const few = 8
+	for i := range t.entries[:min(len(t.entries), few)] {
+		if e := &t.entries[i]; e.key == key {
+			return e.value, true
+		}
+	}
+	return Nil, false
+}
+
 // GetHash returns the value of key, and whether it has one.
 func (h *Heap) GetHash(t *HashTable, key Value) (Value, bool, error) {
 	i, _, err := h.find(t, key)
@@ -177,7 +189,7 @@ func (h *Heap) find(t *HashTable, key Value) (int, uint32, error) {
 	hash := uint32(mix(key.address(), 0))
 	for i := t.first(hash); i != 0; {
 		e := &t.entries[i-1]
-		if e.hash == hash && h.Eq(e.key, key) {
+		if e.key == key || e.hash == hash && h.Eq(e.key, key) {
 			return int(i - 1), hash, nil
 		}
 		i = e.next
@@ -188,7 +200,9 @@ func (h *Heap) find(t *HashTable, key Value) (int, uint32, error) {
 func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
 	var sum uint64
 	var err error
-	if t.custom == nil {
+	if s := key.Str(); s != nil && t.test == symEqual {
+		sum = hashBytes(s.data)
+	} else if t.custom == nil {
 		sum = hasher{heap: h}.under(t.test, key)
 	} else if sum, err = t.custom.Hash(key); err != nil {
 		return -1, 0, err
@@ -212,14 +226,16 @@ func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
 
 func (h *Heap) sameKey(t *HashTable, a, b Value) (bool, error) {
 	switch {
-	case h.Eq(a, b):
+	case a == b:
 		return true, nil
 	case t.custom != nil:
 		return t.custom.Equal(a, b)
+	case t.test == symEqual && a.IsString():
+		return b.IsString() && SameText(a.Str(), b.Str()), nil
 	case t.test == symEqual:
 		return h.Equal(a, b)
 	}
-	return t.test == symEql && h.Eql(a, b), nil
+	return h.Eq(a, b) || t.test == symEql && h.Eql(a, b), nil
 }
 
 func (t *HashTable) first(hash uint32) int32 {

@@ -61,12 +61,7 @@ func (f *Func) Interpreted() bool {
 // Closure returns a copy of the byte-code function f whose first constants are captured.
 func (f *Func) Closure(captured []Value) *Func {
 	old := f.slots[FuncConstants].Slots()
-	// Two allocations serve for four: programs make closures all the time.
-	both := &struct {
-		Func
-		constants vector
-	}{}
-	slots := make([]Value, len(f.slots)+len(old))
+	both, slots := newClosure(len(f.slots) + len(old))
 	both.slots, both.constants.slots = slots[:len(f.slots):len(f.slots)], slots[len(f.slots):]
 	// For so few values, loops are quicker than copy.
 	slots = slots[:0]
@@ -80,6 +75,30 @@ func (f *Func) Closure(captured []Value) *Func {
 	}
 	both.Program, both.Constants = f.Program, WindowOn(both.constants.slots)
 	return &both.Func
+}
+
+type closure struct {
+	Func
+	constants vector
+}
+
+// newClosure makes one allocation serve for four, as programs make closures all the time.
+func newClosure(slots int) (*closure, []Value) {
+	switch {
+	case slots <= 7:
+		all := new(struct {
+			closure
+			slots [7]Value
+		})
+		return &all.closure, all.slots[:slots]
+	case slots <= 13:
+		all := new(struct {
+			closure
+			slots [13]Value
+		})
+		return &all.closure, all.slots[:slots]
+	}
+	return new(closure), make([]Value, slots)
 }
 
 // Values of Subr.Max that are not a count.

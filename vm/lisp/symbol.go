@@ -119,9 +119,12 @@ func (s *Symbol) Raw(c Cell) *Value { return &s.cells[c] }
 // Defer leaves a cell to be filled by the Heap's Fill when it is first used.
 func (s *Symbol) Defer(c Cell) { s.cells[c] = pending }
 
+// IsDeferred reports whether a cell has yet to be filled.
+func (s *Symbol) IsDeferred(c Cell) bool { return s.cells[c].Is(kindPending) }
+
 // Cell returns the content of a cell. The value cell holds the default value.
 func (h *Heap) Cell(s *Symbol, c Cell) Value {
-	if s.cells[c].Is(kindPending) {
+	if s.IsDeferred(c) {
 		h.fill(s, c)
 	}
 	return s.cells[c]

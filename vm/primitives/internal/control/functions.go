@@ -12,6 +12,7 @@ var functions = []vm.Primitive{
 		return lisp.Bool(m.IsFunction(a[0])), nil
 	}),
 	vm.Def("indirect-function", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return m.Indirect(a[0]) }),
+	vm.Def("function-equal", 2, 2, functionEqual),
 	vm.Def("func-arity", 1, 1, funcArity),
 	ofSubr("subr-arity", subrArity),
 	ofSubr("subr-name", func(s *lisp.Subr) lisp.Value { return lisp.Str(s.Name) }),
@@ -113,6 +114,18 @@ func arityOf(m *vm.Machine, f, parameters lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, lisp.NewSignal(symInvalidFunction, f)
 	}
 	return arity(least, most), nil
+}
+
+// functionEqual reports whether two functions were made from the same code.
+func functionEqual(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	f, g := a[0], a[1]
+	switch {
+	case f.Func() != nil && g.Func() != nil:
+		f, g = f.Slots()[lisp.FuncCode], g.Slots()[lisp.FuncCode]
+	case f.Car() == symClosure && g.Car() == symClosure && m.Version < 30:
+		f, g = f.Cdr().Cdr(), g.Cdr().Cdr()
+	}
+	return lisp.Bool(m.Eq(f, g)), nil
 }
 
 func byteCode(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
