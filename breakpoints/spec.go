@@ -1,5 +1,5 @@
 // Package breakpoints describes what stops a run: it parses breakpoint
-// specifications, counts hits, says why one cannot fire, and saves them.
+// specifications, and saves them across runs.
 package breakpoints
 
 import (

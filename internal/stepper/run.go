@@ -192,7 +192,7 @@ func (r *run) evaluate(expr string) (lisp.Value, error) {
 		}
 	}
 	r.activate()
-	return m.With(func() (lisp.Value, error) { return m.Eval(form, lisp.T) }, symLexicalBinding, lisp.T)
+	return m.Eval(form, lisp.T)
 }
 
 // expandMacros leaves compiler macros alone, as eval does: they would inline
