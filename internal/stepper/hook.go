@@ -33,9 +33,32 @@ func (r *run) hook(e *vm.Event) error {
 	case vm.Interrupted:
 		return r.interrupted(e)
 	default:
-		return r.arrive(r.pointOf(e))
+		if !r.delaysStart(e) {
+			return r.arrive(r.pointOf(e))
+		}
 	}
 	return nil
+}
+
+// delaysStart keeps the clock at 0 through any autoloads that come before the
+// first instruction of a call, and reports whether e belongs to one.
+func (r *run) delaysStart(e *vm.Event) bool {
+	if r.begun || !r.active {
+		return false
+	}
+	if !r.m.Autoloading() {
+		if r.begun = e.Kind == vm.Instruction; r.begun {
+			r.m.SetLimit(r.limit())
+		}
+		return false
+	}
+	if e.Kind&(vm.Instruction|countedEvents) == 0 || r.s.interrupting.Load() {
+		return false
+	}
+	if e.Kind == vm.Instruction {
+		r.base = e.Clock + 1
+	}
+	return true
 }
 
 func (r *run) noteDeparture(e *vm.Event) {
@@ -188,7 +211,7 @@ func (r *run) plan() {
 	if len(r.pending.hits) > 0 {
 		w.clock, w.event = 0, 0
 	}
-	if r.s.counting && r.active {
+	if r.active && (r.s.counting || !r.begun) {
 		w.clock = 0
 	}
 	if g.until != nil {

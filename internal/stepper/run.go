@@ -34,6 +34,7 @@ type run struct {
 
 	phase  int
 	base   int64 // the machine's clock at the start of the phase
+	begun  bool  // an instruction that the user is to see has been reached
 	active bool  // the user's code is running, not what prepares for it
 
 	loadingFile bool
@@ -161,19 +162,14 @@ func (r *run) limit() int64 {
 
 // activate starts the clock that the user sees.
 func (r *run) activate() {
-	r.base, r.active = r.m.Clock(), true
+	r.base, r.active, r.begun = r.m.Clock(), true, r.phase == 0
 	clear(r.counts)
 	r.matcher.trapVariables()
 	r.m.SetLimit(r.limit())
 	r.plan()
 }
 
-var (
-	symMacroexpandAll = lisp.Known("macroexpand-all")
-	symCompilerMacro  = lisp.Known("macroexp--compiler-macro")
-	symLexicalBinding = lisp.Known("lexical-binding")
-	symAutoload       = lisp.Known("autoload")
-)
+var symAutoload = lisp.Known("autoload")
 
 // evaluate runs a call, doing first what would only be in the user's way.
 func (r *run) evaluate(expr string) (lisp.Value, error) {
@@ -181,7 +177,7 @@ func (r *run) evaluate(expr string) (lisp.Value, error) {
 	m.SetLimit(r.limit())
 	form, err := loader.ReadExpression(m.Heap, expr)
 	if err == nil {
-		form, err = r.expandMacros(form)
+		form, err = expandMacros(m, form)
 	}
 	if err != nil {
 		return lisp.Nil, err
@@ -193,24 +189,6 @@ func (r *run) evaluate(expr string) (lisp.Value, error) {
 	}
 	r.activate()
 	return m.Eval(form, lisp.T)
-}
-
-// expandMacros leaves compiler macros alone, as eval does: they would inline
-// the very function that the user wants to step.
-func (r *run) expandMacros(form lisp.Value) (lisp.Value, error) {
-	m := r.m
-	if m.Function(symMacroexpandAll).IsNil() {
-		return form, nil
-	}
-	keepForm, err := loader.ReadExpression(m.Heap, "(lambda (_handler form) form)")
-	if err != nil {
-		return lisp.Nil, err
-	}
-	applier, saved := m.Symbol(symCompilerMacro), m.Function(symCompilerMacro)
-	m.SetCell(applier, lisp.FunctionCell, keepForm)
-	form, err = m.With(func() (lisp.Value, error) { return m.Call(symMacroexpandAll, form) }, symLexicalBinding, lisp.T)
-	m.SetCell(applier, lisp.FunctionCell, saved)
-	return form, err
 }
 
 // here returns the point that the machine shows, which may lie in the window.
