@@ -27,7 +27,7 @@ const (
 	Watch    Kind = "watch"    // the variable that is set, bound or unbound
 )
 
-// Everywhere, as Spec.In, lifts an opcode breakpoint's limit to the main file.
+// Everywhere is the Spec.In that covers all code, not only the main file's.
 const Everywhere = "*"
 
 // Spec says where and when a breakpoint fires.

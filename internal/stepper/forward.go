@@ -13,7 +13,8 @@ import (
 func (s *Session) forward(reached func(r *run, p *point) bool) *goal {
 	const shortWay = 256
 	g := newGoal(s.run.here().phase, reached)
-	g.from, g.heed, g.remember, g.patience = 0, obey, 0, shortWay
+	g.from, g.heed, g.remember = 0, obey, 0
+	g.patience = min(shortWay, windowSpan(s.run.here().depth))
 	return g
 }
 

@@ -167,10 +167,10 @@ func TestMotionsAgreeWithSingleSteps(t *testing.T) {
 			}
 			depth := len(w.states[from].Frames)
 			// Callbacks and cleanups are as deep as the frame that they follow.
-			sameFrame := func(s State) bool { return len(s.Frames) == depth && s.Function == w.states[from].Function }
+			sameFrame := func(s State) bool { return len(s.Frames) == depth && *s.Function == *w.states[from].Function }
 			var want int
 			switch motion := w.random.IntN(3); {
-			case motion == 0 && w.states[from].Function == "hi-main":
+			case motion == 0 && *w.states[from].Function == "hi-main":
 				want = w.nearest(from, +1, sameFrame)
 				must(t, w.Next())
 			case motion == 1 && *w.states[from].PC > 0:

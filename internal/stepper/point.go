@@ -89,7 +89,7 @@ type goal struct {
 
 	heed     heed
 	remember int64 // the clock from which points enter the window, or never
-	patience int   // how many enter before it is given up for speed; 0 for no limit
+	patience int64 // how many enter before it is given up for speed; 0 for no limit
 	// variable, if set, is one whose changes go to changed.
 	variable string
 	changed  func(r *run, e *vm.Event)

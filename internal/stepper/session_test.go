@@ -101,7 +101,7 @@ func TestInterrupt(t *testing.T) {
 			t.Errorf("%s: then a print gives %q, %v", loop, got, err)
 		}
 		must(t, s.Goto(0))
-		if got := s.State(); got.Clock != 0 || got.Function != "mo-pass" {
+		if got := s.State(); got.Clock != 0 || *got.Function != "mo-pass" {
 			t.Errorf("%s: going back leads to %+v", loop, got)
 		}
 	}

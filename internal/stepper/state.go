@@ -11,9 +11,9 @@ import (
 type State struct {
 	Clock       int64          `json:"clock"`
 	Stop        Reason         `json:"stop"`
-	Function    string         `json:"function,omitempty"`
-	PC          *int           `json:"pc,omitempty"`
-	Op          string         `json:"op,omitempty"`
+	Function    *string        `json:"function"`
+	PC          *int           `json:"pc"`
+	Op          *string        `json:"op"`
 	Stack       []string       `json:"stack"`
 	Frames      []string       `json:"frames"`
 	Bindings    []StateBinding `json:"bindings"`
@@ -34,8 +34,8 @@ func (s *Session) State() State {
 	r := s.run
 	state := State{Clock: s.position().Clock, Stop: s.stop.Reason, Stack: []string{}, Frames: []string{}, Bindings: []StateBinding{}}
 	if f, ok := s.selectedFrame(); ok {
-		if state.Function = r.frameName(f); f.Kind == vm.CodeFrame {
-			state.PC, state.Op = new(pcOf(f)), f.Code.Instructions()[f.Index].Op.String()
+		if state.Function = new(r.frameName(f)); f.Kind == vm.CodeFrame {
+			state.PC, state.Op = new(pcOf(f)), new(f.Code.Instructions()[f.Index].Op.String())
 		}
 		for _, v := range stackOf(f) {
 			state.Stack = append(state.Stack, r.m.Prin1(v))

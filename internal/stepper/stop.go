@@ -25,7 +25,7 @@ func (s *Session) settle(reason Reason) {
 	case interrupted:
 		s.stop.Reason, s.stop.Summary = Interrupted, "interrupted"
 	}
-	if r := s.run; r.here().kind == vm.Entered && s.stop.Reason == AtBreak {
+	if r := s.run; r.here().kind&(vm.Entered|vm.Interpreted) != 0 && s.stop.Reason == AtBreak {
 		s.selected = r.m.Depth() - 1
 	} else {
 		s.selected = r.faultingFrame()
@@ -34,19 +34,17 @@ func (s *Session) settle(reason Reason) {
 	s.updateDisplays()
 }
 
-// faultingFrame returns the index of the innermost frame that runs Lisp, or else
-// of the innermost call, or -1.
+// faultingFrame returns the index of the innermost compiled frame, or else of the
+// innermost interpreted one, or else of the innermost call, or -1.
 func (r *run) faultingFrame() int {
-	innermost := -1
-	for i := r.m.Depth() - 1; i >= 0; i-- {
-		switch kind := r.m.Frame(i).Kind; {
-		case kind == vm.CodeFrame || kind == vm.InterpretedFrame:
-			return i
-		case kind != vm.FormFrame && innermost < 0:
-			innermost = i
-		}
+	if frame := r.innermostCode(r.m.Depth()); frame >= 0 {
+		return frame
 	}
-	return innermost
+	calls := r.calls()
+	if i := slices.IndexFunc(calls, func(i int) bool { return r.m.Frame(i).Kind == vm.InterpretedFrame }); len(calls) > 0 {
+		return calls[max(i, 0)]
+	}
+	return -1
 }
 
 func (s *Session) describeHits(p *point) {
