@@ -268,6 +268,9 @@ func unencodablePosition(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	s, origin, err := textOf(m, a[0], a[1])
 	if a[4].IsTrue() {
+		if _, err := lisp.CheckString(a[4]); err != nil {
+			return lisp.Nil, err
+		}
 		var part lisp.Value
 		part, err = m.CallPrimitive("substring", a[4], a[0], a[1])
 		s, origin = part.Str(), a[0].Int()

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -29,8 +30,8 @@ func candidates(m *vm.Machine, data []byte, undecided system) (found []system) {
 	if ascii && !null && (bytes.IndexByte(data, 0x1B) < 0 || m.Value(symInhibitEscape).IsTrue() || !designation.Match(data)) {
 		return nil
 	}
-	if utf8, ok := lookUp(m, symUTF8); ok && !ascii && !null && undecided.get(keyPreferUTF8).IsTrue() && isUTF8(data) {
-		return []system{utf8}
+	if preferred, ok := lookUp(m, symUTF8); ok && !ascii && !null && undecided.get(keyPreferUTF8).IsTrue() && isUTF8(data) {
+		return []system{preferred}
 	}
 	for _, s := range systems.Of(m).priorities {
 		category := strings.TrimPrefix(s.get(keyCategory).Name(), categoryPrefix)
@@ -98,12 +99,14 @@ func fits(m *vm.Machine, data []byte, category string, s system) bool {
 // allOf reports whether size, which gives 0 for a bad sequence, accepts each one
 // that does not start with ASCII.
 func allOf(data []byte, size func(rest []byte) int) bool {
-	for n := 0; len(data) > 0; data = data[n:] {
-		if n = 1; data[0] >= 0x80 {
+	for len(data) > 0 {
+		n := 1
+		if data[0] >= 0x80 {
 			if n = size(data); n == 0 {
 				return false
 			}
 		}
+		data = data[n:]
 	}
 	return true
 }
@@ -118,7 +121,7 @@ func pairs(low, high, trail byte) func([]byte) int {
 	}
 }
 
-func isUTF8(data []byte) bool { return allOf(data, lisp.WellFormedSize) }
+func isUTF8(data []byte) bool { return utf8.Valid(data) || allOf(data, lisp.WellFormedSize) }
 
 // hasControls reports whether data has bytes that no ISO 8859 text would.
 func hasControls(m *vm.Machine, data []byte) bool {

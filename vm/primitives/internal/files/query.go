@@ -18,7 +18,7 @@ import (
 var queryPrimitives = []vm.Primitive{
 	fileTest("file-exists-p", permits(0)),
 	fileTest("file-readable-p", permits(overlay.Read)),
-	fileTest("file-executable-p", permits(overlay.Execute)),
+	onFile("file-executable-p", 1, 1, isExecutable),
 	fileTest("file-writable-p", isWritable),
 	fileTest("file-directory-p", isFolder),
 	fileTest("file-accessible-directory-p", func(f *overlay.FS, name string) bool {
@@ -69,6 +69,7 @@ var (
 	symAccessFile     = lisp.Known("access-file")
 	symFileNewer      = lisp.Known("file-newer-than-file-p")
 	symFileAttributes = lisp.Known("file-attributes")
+	symExecPath       = lisp.Known("exec-path")
 	symInteger        = lisp.Known("integer")
 )
 
@@ -80,6 +81,17 @@ func fileTest(name string, test func(f *overlay.FS, name string) bool) vm.Primit
 
 func permits(want overlay.Permission) func(*overlay.FS, string) bool {
 	return func(f *overlay.FS, name string) bool { return f.Access(name, want) == nil }
+}
+
+// isExecutable denies it of the programs in exec-path, none of which can be started.
+func isExecutable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	name := goName(a[0])
+	for folder := range m.Value(symExecPath).Items {
+		if folder.IsString() && asDirectory(goName(folder)) == directory(name) && !isFolder(FS(m), name) {
+			return lisp.Nil, nil
+		}
+	}
+	return lisp.Bool(FS(m).Access(name, overlay.Execute) == nil), nil
 }
 
 func isFolder(f *overlay.FS, name string) bool {

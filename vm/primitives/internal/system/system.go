@@ -38,6 +38,8 @@ var primitives = []vm.Primitive{
 	vm.Def("daemon-initialized", 0, 0, func(*vm.Machine, []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, lisp.Errorf("This function can only be called if emacs is run as a daemon")
 	}),
+	vm.Def("dbus--init-bus", 1, 2, noBus),
+	vm.Def("dbus-get-unique-name", 1, 1, noBus),
 	vm.Def("pdumper-stats", 0, 0, none),
 	vm.Def("memory-info", 0, 0, none),
 	vm.Def("malloc-trim", 0, 1, none),
@@ -59,11 +61,17 @@ var primitives = []vm.Primitive{
 
 var (
 	symEnvironment = lisp.Known("process-environment")
+	symBusError    = lisp.Known("dbus-error")
 	symKillHook    = lisp.Known("kill-emacs-hook")
 )
 
 // none answers a question about something that the machine does not have.
 func none(*vm.Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }
+
+// noBus fails as on a machine with no D-Bus, which libraries expect while they load.
+func noBus(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	return lisp.Nil, lisp.NewSignal(symBusError, lisp.Str("No connection to bus"), a[0])
+}
 
 func number(get func() int) vm.Func {
 	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) { return lisp.Int(vm.Outside(m, get)), nil }

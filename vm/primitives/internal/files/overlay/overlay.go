@@ -7,6 +7,7 @@
 package overlay
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -184,7 +185,7 @@ func (f *FS) step(dir *place, name string) (*place, error) {
 		return p, nil
 	}
 	info, err := f.describe(n)
-	if err == syscall.ENOENT {
+	if errors.Is(err, syscall.ENOENT) {
 		return p, nil
 	}
 	p.node, p.info = n, info
