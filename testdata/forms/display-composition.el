@@ -1,0 +1,17 @@
+;;; Compositions and font specs  -*- lexical-binding: t; needs-library: t -*-
+
+(with-temp-buffer (insert "lambda x") (list (compose-region 1 7 ?λ) (buffer-string) (progn (decompose-region 1 7) (buffer-string))))
+(compose-string (concat "abc") 1 3 "xy" 'f)
+(compose-string-internal (concat "abc") 2 9)
+(with-temp-buffer (insert "a") (compose-region-internal 1 2 'x))
+(with-temp-buffer (insert "(lambda ())") (emacs-lisp-mode) (prettify-symbols-mode) (font-lock-ensure) (buffer-string))
+(with-temp-buffer (insert "abc") (find-composition 1 3))
+(let ((spec (font-spec :family "Mono" :size 12 :weight 'bold :script 'latin)))
+  (list (type-of spec) (fontp spec) (fontp spec 'font-spec) (fontp spec 'font-object) (mapcar (lambda (k) (font-get spec k)) '(:family :size :weight :script :slant))
+        (font-put spec :size 9.5) (font-get spec :size)))
+(font-spec :family "Mono" :registry "iso10646-1" :size 12 :weight 'bold :script 'latin)
+(font-spec :size)
+(font-spec :size 'a)
+(font-spec :weight 'none)
+(font-get 1 :size)
+(list (find-font (font-spec :family "Mono")) (list-fonts (font-spec)))
