@@ -1,4 +1,4 @@
-;;; Commands, the minibuffer and the keyboard  -*- lexical-binding: t -*-
+;;; Commands, the minibuffer and the keyboard  -*- lexical-binding: t; needs-library: t -*-
 
 (defun cm-call (spec &rest more)
   (condition-case e (apply #'call-interactively `(lambda (&rest args) (interactive ,spec) args) more) (error e)))

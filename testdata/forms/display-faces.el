@@ -1,4 +1,4 @@
-;;; Faces  -*- lexical-binding: t -*-
+;;; Faces  -*- lexical-binding: t; needs-library: t -*-
 
 (defun fc-try (f &rest args) (condition-case e (apply f args) (error e)))
 

@@ -1,4 +1,4 @@
-;;; The frame, its terminal and what batch Emacs says of the display  -*- lexical-binding: t -*-
+;;; The frame, its terminal and what batch Emacs says of the display  -*- lexical-binding: t; needs-library: t -*-
 
 (defun df-try (f &rest args) (condition-case e (apply f args) (error e)))
 

@@ -1,4 +1,4 @@
-;;; Windows  -*- lexical-binding: t -*-
+;;; Windows  -*- lexical-binding: t; needs-library: t -*-
 
 (defun dw-tree (&optional w)
   (setq w (or w (frame-root-window)))

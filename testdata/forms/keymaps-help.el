@@ -1,4 +1,4 @@
-;;; Keymaps as Emacs's library uses them  -*- lexical-binding: t -*-
+;;; Keymaps as Emacs's library uses them  -*- lexical-binding: t; needs-library: t -*-
 
 (list (key-binding (kbd "C-x C-f")) (lookup-key global-map "\M-x") (eq (current-global-map) global-map) (eq (current-local-map) lisp-interaction-mode-map))
 (mapcar (lambda (c) (where-is-internal c)) '(find-file forward-char undo save-buffer self-insert-command other-window eval-defun))

@@ -19,7 +19,15 @@ var redisplayPrimitives = []primitive{
 	script.Def("x-hide-tip", 0, 0, script.Always(lisp.Nil)),
 	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
 	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
-	script.Def("internal-show-cursor-p", 0, 1, script.Always(lisp.T)),
+	getter("internal-show-cursor-p", anyWindow, func(w *window) lisp.Value { return lisp.Bool(!w.cursorOff) }),
+	onWindow("internal-show-cursor", 2, 2, anyWindow, func(s screen, w *window, a []lisp.Value) lisp.Value {
+		set(s, &w.cursorOff, a[1].IsNil())
+		return lisp.Nil
+	}),
+	script.Def("set-text-conversion-style", 1, 2, func(r *script.Run, a []lisp.Value) lisp.Value {
+		r.SetVar("text-conversion-style", a[0])
+		return lisp.Nil
+	}),
 	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
 	def("frame-or-buffer-changed-p", 0, 1, frameOrBufferChanged),
 	def("force-window-update", 0, 1, forceWindowUpdate),
@@ -32,14 +40,6 @@ var redisplayPrimitives = []primitive{
 	undrawn("window-line-height", 0, 2, 1),
 	undrawn("window-lines-pixel-dimensions", 0, 6, 0),
 	undrawn("fringe-bitmaps-at-pos", 0, 2, 1),
-
-	// A terminal has no fonts and no images.
-	script.Def("fontp", 1, 2, script.Always(lisp.Nil)),
-	script.Def("font-family-list", 0, 1, script.Always(lisp.Nil)),
-	script.Def("internal-char-font", 1, 2, script.Always(lisp.Nil)),
-	script.Def("clear-font-cache", 0, 0, script.Always(lisp.Nil)),
-	script.Def("clear-face-cache", 0, 1, script.Always(lisp.Nil)),
-	script.Def("image-transforms-p", 0, 1, script.Always(lisp.Nil)),
 
 	script.Def("define-fringe-bitmap", 2, 5, defineFringeBitmap),
 	script.Def("set-fringe-bitmap-face", 1, 2, func(r *script.Run, a []lisp.Value) lisp.Value {

@@ -51,6 +51,7 @@ type window struct {
 	layout
 	number                 int
 	start, point, oldPoint *text.Marker
+	cursorOff              bool
 	useTime                int
 
 	// The new size, while Lisp works out a change.
