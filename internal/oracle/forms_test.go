@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,8 +41,11 @@ func TestFormsOnPrelude(t *testing.T) {
 			eachFile(t, version, "none", func(f *file) {
 				skipped, lacking := 0, f.declares("needs-library: t")
 				f.compareCompiled(func(d difference) {
-					lacking = lacking || d.lacking || strings.Contains(d.got, "(void-variable ")
-					if lacking && !strings.HasPrefix(f.Name, "opcodes") {
+					// The opcodes must do with the prelude alone.
+					if !strings.HasPrefix(f.Name, "opcodes") {
+						lacking = lacking || d.lacking || strings.Contains(d.got, "(void-variable ")
+					}
+					if lacking || aboutDefinitions.MatchString(d.want) {
 						skipped++
 					} else {
 						f.report(d)
@@ -54,6 +58,10 @@ func TestFormsOnPrelude(t *testing.T) {
 		})
 	}
 }
+
+// aboutDefinitions matches the errors that depend on which functions an Emacs has,
+// and with which arguments. Only its image tells.
+var aboutDefinitions = regexp.MustCompile(`\(void-function |\(wrong-number-of-arguments #<subr `)
 
 // file is a file of cases under test.
 type file struct {

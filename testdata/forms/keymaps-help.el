@@ -16,3 +16,4 @@
 (let ((map (make-sparse-keymap))) (define-key map "a" 'x) (define-key-after map "b" 'y) (substitute-key-definition 'x 'z map) (keymap-canonicalize map))
 (list (event-modifiers 'C-down-mouse-1) (event-basic-type 'M-S-f3) (event-modifiers ?\C-A) (kbd "C-M-<return>"))
 (let (keys) (map-keymap (lambda (k _) (push k keys)) '(keymap (?b . 1) (f1 . 2) (?a . 3)) t) keys)
+(let ((map (make-sparse-keymap))) (define-key map ["C-x C-f"] 'x) (list map (lookup-key map ["C-x C-f"])))

@@ -54,7 +54,6 @@
         '(("Item" . x) ("Item" "Help" . x) (menu-item "Item" x :enable nil) (menu-item "Item") (menu-item "Item" x :filter list) (menu-item . 1) "macro" (1 . 2)))
 (list (keymap--get-keyelt '(menu-item "Item" x :filter list) nil) (keymap--get-keyelt '("a" . b) t))
 (let ((map (km-make [menu-bar foo-bar] 'x))) (list (lookup-key map [menu-bar Foo-Bar]) (lookup-key map [menu-bar Foo\ Bar]) (lookup-key map [menu-bar Other])))
-(let ((map (km-try #'km-make ["C-x C-f"] 'x))) (list map (km-try #'lookup-key map ["C-x C-f"])))
 
 ;; Inheritance
 (defvar km-child (km-make "a" nil "bd" 'child))

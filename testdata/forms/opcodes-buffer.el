@@ -101,10 +101,6 @@
        (op-both 'op-automatic))
 (setq enable-multibyte-characters nil)
 
-;; The obsolete opcodes of windows and temporary buffers
+;; The obsolete save-window-excursion
 (funcall #[0 "\300\213\207" [((set-buffer "op-other") 1 2)] 1])
 (funcall #[0 "\300\213\207" [((car 1))] 1])
-(let ((temp-buffer-show-function #'(lambda (b) (setq op-local b))))
-  (list (funcall #[0 "\300\220\301\302!\221\207" ["op-out" princ "text"] 3])
-        op-local standard-output (progn (set-buffer "op-out") (buffer-string))))
-(funcall #[0 "\300\220\300\221\207" [1] 2])

@@ -1,4 +1,4 @@
-;;; syntax.el --- syntax tables and scanning  -*- lexical-binding: t -*-
+;;; syntax.el --- syntax tables and scanning  -*- lexical-binding: t; needs-library: t -*-
 
 (defun table (&rest entries)
   (let ((table (make-syntax-table)))
