@@ -2,7 +2,7 @@
 
 ;; Each entry point takes its arguments from the command line.  Compiling and
 ;; answering happen in separate sessions, so that the cases meet an Emacs that
-;; has loaded nothing.
+;; has loaded nothing.  For that reason this file uses no autoloaded macro.
 
 (setq comp-enable-subr-trampolines nil
       native-comp-enable-subr-trampolines nil
@@ -72,14 +72,14 @@ that the compiler rejects is left to `eval'."
     (with-temp-file (pop command-line-args-left)
       (insert ";ELC" emacs-major-version "\0\0\0\n;;; Compiled\n"
               ";;; in Emacs version " emacs-version "\n\n")
-      (pcase-dolist (`(,form . ,text) (cdr source))
-        (record--send text)
-        (let ((code (with-temp-buffer (record--compile-case form (car source))))
+      (dolist (case (cdr source))
+        (record--send (cdr case))
+        (let ((code (with-temp-buffer (record--compile-case (car case) (car source))))
               (name (intern (format "case-%d" (setq count (1+ count)))))
               (print-circle t) (print-gensym t) (print-escape-newlines t))
           (prin1 `(defalias ',name ,code) (current-buffer))
           (insert "\n"))
-        (with-temp-buffer (ignore-errors (record--declare form (car source))))))))
+        (with-temp-buffer (ignore-errors (record--declare (car case) (car source))))))))
 
 (defun record-compiled-answers ()
   "Send what ANSWERER says of each case in the compiled FILE."

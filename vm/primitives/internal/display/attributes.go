@@ -68,14 +68,9 @@ func (s screen) modernized(keyword, v lisp.Value) (lisp.Value, lisp.Value) {
 
 // admits checks a value for a slot, and reports whether it is to be stored.
 func (s screen) admits(face lisp.Value, slot int, v lisp.Value) bool {
-	switch {
-	case slot == font || slot == fontset:
+	// Only an Emacs that is built with a window system keeps a stipple.
+	if slot == font || slot == fontset || slot == stipple && !s.Defined("bitmap-spec-p") {
 		return false
-	case slot == stipple:
-		// Only an Emacs that is built with a window system keeps one.
-		if !s.Defined("bitmap-spec-p") {
-			return false
-		}
 	}
 	if isUnset(v) || v.Name() == "reset" && s.Version > 28 {
 		return true

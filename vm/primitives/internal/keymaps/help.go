@@ -48,7 +48,8 @@ func (l tableListing) insert() {
 
 // insertRuns lists the items up to limit, and reports whether the list is still empty.
 func (l tableListing) insertRuns(from, limit int, empty bool) bool {
-	for to := 0; from <= limit && l.Going(); from = to + 1 {
+	var to int
+	for ; from <= limit && l.Going(); from = to + 1 {
 		var def lisp.Value
 		if def, to = l.runAt(from, limit); def.IsNil() || l.partial && l.Get(def, l.Intern("suppress-keymap")).IsTrue() {
 			continue
