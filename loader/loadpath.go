@@ -44,6 +44,20 @@ func (s *Setup) findFolders() (f searchFolders, err error) {
 	return f, nil
 }
 
+// Folders returns the absolute names of what goes before Emacs's own folders on
+// the load path. A machine leaves out File's folder if it is among Emacs's own.
+func (o Options) Folders() ([]string, error) {
+	s, err := locate(o)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for folder := range s.folders.onto(lisp.Nil).Items {
+		folders = append(folders, folder.Str().String())
+	}
+	return folders, nil
+}
+
 func cutLast(s, separator string) (before, after string, found bool) {
 	if i := strings.LastIndex(s, separator); i >= 0 {
 		return s[:i], s[i+len(separator):], true

@@ -72,14 +72,7 @@ var primitiveTable = sync.OnceValue(func() *vm.Table {
 // NewSetup checks the options, and gets the image of the chosen Emacs. The first
 // time, that runs Emacs for a few seconds.
 func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
-	s = &Setup{options: options}
-	if s.process, err = currentProcess(options); err != nil {
-		return nil, err
-	}
-	if options.File != nil {
-		s.file = s.absolute(options.File.Name)
-	}
-	if s.folders, err = s.findFolders(); err != nil {
+	if s, err = locate(options); err != nil {
 		return nil, err
 	}
 	if s.writable, err = s.existingFolders("--allow-write", options.AllowWrite); err != nil {
@@ -96,6 +89,19 @@ func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
 			options.Notify(line)
 		}
 	})
+	return s, err
+}
+
+// locate returns a setup that knows only where its files are.
+func locate(options Options) (s *Setup, err error) {
+	s = &Setup{options: options}
+	if s.process, err = currentProcess(options); err != nil {
+		return nil, err
+	}
+	if options.File != nil {
+		s.file = s.absolute(options.File.Name)
+	}
+	s.folders, err = s.findFolders()
 	return s, err
 }
 

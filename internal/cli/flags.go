@@ -8,6 +8,8 @@ type Flags struct {
 	LoadPath []string
 	Elpa     string
 
+	NoOptimize bool
+
 	Libraries  []string
 	MaxSteps   uint64
 	AllowWrite []string
@@ -20,6 +22,7 @@ func (f *Flags) AddCommon(set *pflag.FlagSet) {
 	set.StringVar(&f.Emacs, "emacs", "", "use the library of the Emacs at `PATH`, or \"none\" (default $EMACS, else emacs)")
 	set.StringArrayVarP(&f.LoadPath, "directory", "L", nil, "put `DIR` on the load path (repeatable)")
 	set.StringVar(&f.Elpa, "elpa", "", "put the packages under `DIR` on the load path (default: the elpa folder that FILE lies in)")
+	set.BoolVar(&f.NoOptimize, "no-optimize", false, "compile a .el file without the optimiser")
 }
 
 // AddRunning declares the flags of the subcommands that run code.

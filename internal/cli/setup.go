@@ -15,7 +15,7 @@ func (f *Flags) Open(cmd *cobra.Command, args []string) (*loader.Setup, error) {
 	if len(args) == 0 {
 		return f.Setup(cmd, nil)
 	}
-	file, err := loader.OpenFile(args[0], cmd.InOrStdin())
+	file, err := f.OpenFile(cmd, args[0])
 	if err != nil {
 		return nil, err
 	}

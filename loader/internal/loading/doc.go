@@ -29,6 +29,8 @@ const docSeparator = "\x1f"
 type docFile struct {
 	info primitives.FileInfo
 	data []byte
+	// inMemory marks compiled code that is not what the disk holds under its name.
+	inMemory bool
 }
 
 // readDocFile returns a file by its name, which may be relative to doc-directory.
@@ -42,6 +44,9 @@ func readDocFile(m *vm.Machine, file lisp.Value) ([]byte, error) {
 		return nil, err
 	}
 	name, cache := file.Str().String(), states.Of(m).docFiles
+	if kept := cache[name]; kept.inMemory {
+		return kept.data, nil
+	}
 	info, err := primitives.StatFile(m, name, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -51,7 +56,7 @@ func readDocFile(m *vm.Machine, file lisp.Value) ([]byte, error) {
 	}
 	data, err := readFile(m, name, "Read error on documentation file")
 	if err == nil {
-		lisp.StoreKey(m.Heap, cache, name, docFile{info, data})
+		lisp.StoreKey(m.Heap, cache, name, docFile{info: info, data: data})
 	}
 	return data, err
 }

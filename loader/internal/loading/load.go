@@ -62,6 +62,9 @@ func load(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 // Compiled loads a compiled file that is already in memory, under an absolute name.
 func Compiled(m *vm.Machine, name string, data []byte) error {
 	l := loading{m: m, asked: lisp.Str(name), found: name, quiet: true}
+	if !strings.HasSuffix(name, ".elc") {
+		lisp.StoreKey(m.Heap, states.Of(m).docFiles, name, docFile{data: data, inMemory: true})
+	}
 	_, err := l.run(func() (lisp.Value, error) { return l.compiled(data) })
 	return err
 }

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/compile"
+	"elcdbg/loader"
+)
+
+// SourceHelp is the paragraph for the help of a subcommand that takes a FILE.
+const SourceHelp = `
+
+A FILE that ends in .el or .el.gz is first compiled by your Emacs, in a temporary
+folder. That runs its macros and compile-time code in real Emacs, unconfined.`
+
+// Compile returns the options that the flags ask for in a build.
+func (f *Flags) Compile() compile.Options {
+	return compile.Options{Emacs: f.Emacs, LoadPath: f.LoadPath, Elpa: f.Elpa, Libraries: f.Libraries, NoOptimize: f.NoOptimize}
+}
+
+// OpenFile opens a FILE operand. It compiles Lisp source, and prints the compiler's warnings.
+func (f *Flags) OpenFile(cmd *cobra.Command, path string) (*loader.File, error) {
+	if !compile.IsSource(path) {
+		return loader.OpenFile(path, cmd.InOrStdin())
+	}
+	built, err := compile.Build(cmd.Context(), path, f.Compile())
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range built.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), warning)
+	}
+	return built.File, nil
+}
