@@ -27,6 +27,10 @@ type Snapshot struct {
 	Bindings []Binding // innermost first
 	Handlers []Handler // innermost first
 
+	// Findings are the errors and warnings of "check" about the whole file, such as
+	// that it is stale. Those about an instruction are in its Line.
+	Findings []Finding
+
 	Displays    []Display
 	Breakpoints []Breakpoint
 	Output      string  // the end of what the program has printed up to here
@@ -109,6 +113,14 @@ type Line struct {
 	Constant   int   // index in Code.Constants of the one it uses, or -1
 	Breakpoint Mark
 	Count      int64 // how often it has run so far
+	Findings   []Finding
+}
+
+// Finding is a fault that shows without running the code.
+type Finding struct {
+	Severity string // "error" or "warning"
+	Rule     string // such as "macro-as-function"
+	Message  string // the cause and the cure, in a sentence or two
 }
 
 // Mark says whether a breakpoint covers an instruction.
