@@ -47,6 +47,9 @@ func pack(lines []byte) (*Image, error) {
 	if r.kind != kindRoots {
 		return nil, errors.New("it is cut short")
 	}
+	if err := img.validate(); err != nil {
+		return nil, err
+	}
 	img.readTables()
 	return img, nil
 }
