@@ -4,14 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 )
 
 const (
-	maxAllocation    = 1 << 30
-	defaultHeapLimit = 2 << 30
 	// maxFrames holds whatever max-lisp-eval-depth says, and keeps the recursion
 	// of eval well inside Go's own stack.
 	maxFrames      = 100_000
@@ -20,8 +15,6 @@ const (
 
 	// checkEvery is the instructions, or units of work, between looks at the memory.
 	checkEvery = 1 << 16
-	// Allocations from this size on count towards an earlier look.
-	largeAllocation = 1 << 24
 )
 
 // ErrInterrupted ends a run that was interrupted while no hook was set.
@@ -41,7 +34,10 @@ type ExitError struct{ Status int }
 func (e *ExitError) Error() string { return fmt.Sprintf("kill-emacs with status %d", e.Status) }
 
 // Interrupt makes the running machine stop soon. Any goroutine may call it.
-func (m *Machine) Interrupt() { m.interrupt.Store(true) }
+func (m *Machine) Interrupt() {
+	m.asked.Store(true)
+	m.interrupt.Store(true)
+}
 
 // Abort ends the run with err as soon as it can, for code that cannot return one.
 func (m *Machine) Abort(err error) {
@@ -79,11 +75,13 @@ func (m *Machine) Spend(n int) error {
 // checkpoint deals with whatever asked for attention.
 func (m *Machine) checkpoint(overLimit bool, at Position) error {
 	defer m.schedule()
-	if m.interrupt.Swap(false) {
-		if err := m.aborted; err != nil {
-			m.aborted = nil
-			return err
-		}
+	alerted := m.interrupt.Swap(false)
+	if err := m.aborted; err != nil {
+		m.aborted = nil
+		return err
+	}
+	if alerted && m.asked.Swap(false) {
+		alerted = false
 		if err := m.halt(Interrupted, ErrInterrupted, at); err != nil {
 			return err
 		}
@@ -91,9 +89,9 @@ func (m *Machine) checkpoint(overLimit bool, at Position) error {
 	if overLimit {
 		return m.halt(Limited, &LimitError{fmt.Sprintf("stopped at the limit of %d steps", m.steps)}, at)
 	}
-	if progress := m.clock + m.work; progress-m.memory.checked >= checkEvery {
+	if progress := m.clock + m.work; alerted || progress-m.memory.checked >= checkEvery {
 		m.memory.checked = progress
-		if err := m.memory.check(0); err != nil {
+		if err := m.checkMemory(0); err != nil {
 			return m.halt(Limited, err, at)
 		}
 	}
@@ -106,63 +104,4 @@ func (m *Machine) halt(kind EventKind, reason error, at Position) error {
 		return reason
 	}
 	return m.hook(&Event{Kind: kind, Position: at, Err: reason})
-}
-
-// Reserve asks leave to allocate that many bytes at once. It is cheap for few.
-func (m *Machine) Reserve(bytes int) error {
-	if m.memory.reserved += uint(bytes); m.memory.reserved < largeAllocation && bytes >= 0 {
-		return nil
-	}
-	return m.reserveLarge(bytes)
-}
-
-// ReserveItems is Reserve for count items, whose total size may overflow.
-func (m *Machine) ReserveItems(count, size int) error {
-	return m.Reserve(min(count, maxAllocation+1) * size)
-}
-
-func (m *Machine) reserveLarge(bytes int) error {
-	m.memory.reserved = 0
-	var err error
-	if bytes < 0 || bytes > maxAllocation {
-		err = &LimitError{fmt.Sprintf("refused to allocate more than %d MiB at once", maxAllocation>>20)}
-	} else if err = m.memory.check(bytes); err == nil {
-		return nil
-	}
-	if stop := m.halt(Limited, err, m.position()); stop != nil {
-		return stop
-	}
-	return err
-}
-
-type memoryGuard struct {
-	limit    uint64
-	checked  int64
-	reserved uint
-	sample   [1]metrics.Sample
-}
-
-// heapLimit is half of what Go may use, which leaves the collector its room.
-func heapLimit() uint64 {
-	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
-		return uint64(limit) / 2
-	}
-	return defaultHeapLimit
-}
-
-func (g *memoryGuard) check(more int) error {
-	if g.live()+uint64(more) <= g.limit {
-		return nil
-	}
-	// The figure is that of the last collection, and may be out of date.
-	if runtime.GC(); g.live()+uint64(more) <= g.limit {
-		return nil
-	}
-	return &LimitError{fmt.Sprintf("stopped at the limit of %d MiB of data", g.limit>>20)}
-}
-
-func (g *memoryGuard) live() uint64 {
-	g.sample[0].Name = "/gc/heap/live:bytes"
-	metrics.Read(g.sample[:])
-	return g.sample[0].Value.Uint64()
 }

@@ -46,7 +46,8 @@ type Machine struct {
 	answered   int
 	onRedefine func(s *lisp.Symbol, old lisp.Value)
 	looking    bool
-	interrupt  atomic.Bool
+	interrupt  atomic.Bool // something wants a checkpoint at once
+	asked      atomic.Bool // that something is Interrupt
 	spareExit  *exit
 	memory     memoryGuard
 
@@ -84,7 +85,7 @@ func New(config Config) *Machine {
 	m.stack = make([]lisp.Value, firstStackSize)
 	m.FindTest = m.findHashTest
 	m.debugging = noDebugging
-	m.memory.limit = heapLimit()
+	m.guardMemory()
 	unlimited := lisp.Int(math.MaxInt32)
 	m.maxDepth, m.maxBindings = &unlimited, &unlimited
 	return m

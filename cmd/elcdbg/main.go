@@ -5,9 +5,11 @@ import (
 	"os"
 
 	"elcdbg/internal/cli"
+	"elcdbg/internal/crash"
 )
 
 func main() {
 	cli.TuneCollector()
-	os.Exit(int(cli.Report(os.Stderr, newRoot().Execute())))
+	cli.ExitWhenFull()
+	os.Exit(int(cli.Report(os.Stderr, crash.Contain(newRoot().Execute))))
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"syscall"
+
+	"elcdbg/internal/safetext"
 )
 
 // Status is an exit status. Where several apply, the highest wins.
@@ -42,6 +44,6 @@ func Report(stderr io.Writer, err error) Status {
 	case errors.As(err, &status):
 		return status
 	}
-	fmt.Fprintln(stderr, "elcdbg:", err)
+	fmt.Fprintln(stderr, "elcdbg:", safetext.Lines(err.Error()))
 	return BadInput
 }

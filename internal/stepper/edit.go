@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"elcdbg/internal/crash"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -110,7 +111,7 @@ func (s *Session) amend(e edit) error {
 	if p.part == inside || p.part == mutating && e.kind != assign {
 		return errors.New("the run is in the middle of a primitive; step first")
 	}
-	if _, crashed := errors.AsType[crashError](p.err); crashed {
+	if crash.Is(p.err) {
 		return p.err
 	}
 	s.prepare()

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"elcdbg/internal/crash"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -25,7 +26,7 @@ func checkSyntax(expr string) error {
 func (r *run) look(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = crash(cause)
+			err = crash.Of(cause)
 		}
 	}()
 	return r.m.Look(lookSteps, func() error {

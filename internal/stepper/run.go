@@ -2,12 +2,9 @@ package stepper
 
 import (
 	"errors"
-	"fmt"
 	"iter"
-	"regexp"
-	"runtime/debug"
-	"strings"
 
+	"elcdbg/internal/crash"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -73,7 +70,7 @@ func (r *run) live(yield func(struct{}) bool) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (abandoned{}) {
 			r.window.drop(r.m)
-			r.head = r.end(lisp.Nil, crash(cause))
+			r.head = r.end(lisp.Nil, crash.Of(cause))
 		}
 	}()
 	r.m.SetLimit(r.limit())
@@ -85,19 +82,6 @@ func (r *run) live(yield func(struct{}) bool) {
 		r.plan()
 		v, err = r.m.Run(func() (lisp.Value, error) { return r.evaluate(r.s.calls[r.phase-1]) })
 	}
-}
-
-// crashError is a Go panic in the machine, after which it cannot go on.
-type crashError struct{ error }
-
-func crash(cause any) error {
-	return crashError{fmt.Errorf("elcdbg has a bug, met in %s: %v", panicSite(debug.Stack()), cause)}
-}
-
-// panicSite finds in a stack trace the function that panicked.
-func panicSite(trace []byte) string {
-	_, below, _ := strings.Cut(string(trace), "\npanic(")
-	return regexp.MustCompile(`(?m)^elcdbg/.*\(`).FindString(below) + ")"
 }
 
 func (r *run) end(v lisp.Value, err error) point {

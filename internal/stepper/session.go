@@ -1,11 +1,11 @@
 package stepper
 
 import (
-	"errors"
 	"fmt"
 	"sync/atomic"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/crash"
 	"elcdbg/loader"
 	"elcdbg/vm"
 )
@@ -182,7 +182,7 @@ func (s *Session) Call(expr string) error {
 	}
 	s.prepare()
 	p := s.run.here()
-	if _, crashed := errors.AsType[crashError](p.err); p.phase > 0 && (p.part != ending || crashed) {
+	if p.phase > 0 && (p.part != ending || crash.Is(p.err)) {
 		if err := s.replay(goalAtEnd(p.phase - 1)); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"elcdbg/internal/cli"
+	"elcdbg/internal/crash"
 )
 
 // Files returns the paths, with each folder replaced by the .elc and .elc.gz
@@ -59,16 +60,24 @@ func Map[T any](files []string, work func(file string) T) iter.Seq[T] {
 		// counts these pages, which are never touched, as live.
 		defer runtime.KeepAlive(make([]byte, 32<<20))
 		ahead := 2 * runtime.GOMAXPROCS(0)
-		results := make([]chan T, len(files))
+		results, done := make([]T, len(files)), make([]chan error, len(files))
 		for i := -ahead; i < len(files); i++ {
 			if next := i + ahead; next < len(files) {
-				result := make(chan T, 1)
-				results[next] = result
-				go func() { result <- work(files[next]) }()
+				done[next] = make(chan error, 1)
+				go func() {
+					done[next] <- crash.Contain(func() error { results[next] = work(files[next]); return nil })
+				}()
 			}
-			if i >= 0 && !yield(<-results[i]) {
+			if i < 0 {
+				continue
+			}
+			if err := <-done[i]; err != nil {
+				panic(err) // Only the caller's goroutine can report it.
+			}
+			if !yield(results[i]) {
 				return
 			}
+			clear(results[i : i+1])
 		}
 	}
 }
