@@ -5,10 +5,11 @@ import (
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/debugger"
+	"elcdbg/tui"
 )
 
 func newDebugger(cmd *cobra.Command, flags *cli.Flags) *debugger.Debugger {
-	d := &debugger.Debugger{Flags: flags}
+	d := &debugger.Debugger{Flags: flags, Screen: tui.Run}
 	d.AddFlags(cmd.Flags())
 	return d
 }

@@ -29,6 +29,7 @@ const (
 	Pick
 	ShowHelp
 	Search
+	SearchAgain
 	NextPane
 	PreviousPane
 	Open
@@ -39,7 +40,10 @@ const (
 	PageDown
 	CursorFirst
 	CursorLast
+	Zoom
 	Interrupt
+	Suspend
+	Redraw
 )
 
 // ScreenKeys returns the keys that belong to no command. Digits, which make
@@ -48,10 +52,12 @@ func ScreenKeys() []Key {
 	return []Key{
 		{Names: []string{":"}, Help: "type a command", Action: Prompt},
 		{Names: []string{"/"}, Help: "search", Action: Search},
+		{Names: []string{"ctrl+s"}, Help: "find the next match", Action: SearchAgain},
 		{Names: []string{"tab"}, Help: "next pane", Action: NextPane},
 		{Names: []string{"shift+tab"}, Help: "previous pane", Action: PreviousPane},
+		{Names: []string{"z"}, Help: "give the pane the whole screen", Action: Zoom},
 		{Names: []string{"enter"}, Help: "open or follow", Action: Open},
-		{Names: []string{"esc"}, Help: "close or go back", Action: Close},
+		{Names: []string{"esc", "ctrl+g"}, Help: "close or go back", Action: Close},
 		{Names: []string{"j", "down", "ctrl+n"}, Help: "move down", Action: CursorDown},
 		{Names: []string{"k", "up", "ctrl+p"}, Help: "move up", Action: CursorUp},
 		{Names: []string{"pgdown", "ctrl+v"}, Help: "a page down", Action: PageDown},
@@ -59,6 +65,8 @@ func ScreenKeys() []Key {
 		{Names: []string{"g", "home"}, Help: "to the first row", Action: CursorFirst},
 		{Names: []string{"G", "end"}, Help: "to the last row", Action: CursorLast},
 		{Names: []string{"ctrl+c"}, Help: "interrupt a run", Action: Interrupt},
+		{Names: []string{"ctrl+z"}, Help: "suspend", Action: Suspend},
+		{Names: []string{"ctrl+l"}, Help: "redraw", Action: Redraw},
 	}
 }
 

@@ -161,9 +161,11 @@ func changing() []Command {
 	}, {
 		Name: "return", Args: "EXPR", Help: "leave the frame with a value",
 		Detail:   "Cleanups run. At an unsupported primitive, EXPR stands for its result. Like `set`, it is part of history.",
+		Keys:     []Key{{Names: []string{"R"}, Help: "return a value", Action: Prompt, Line: "return "}},
 		complete: symbols, run: textual((*session).Return),
 	}, {
-		Name: "skip", Help: "abandon the top-level form that is loading", run: plain((*session).Skip),
+		Name: "skip", Help: "abandon the top-level form that is loading",
+		Keys: runs("skip", "X"), run: plain((*session).Skip),
 	}}
 }
 

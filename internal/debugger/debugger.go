@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/cli"
@@ -23,8 +23,8 @@ import (
 )
 
 // Screen runs a session on the terminal, with commands to execute first. It adds
-// its own Host and Log to config.
-type Screen func(config stepper.Config, commands []string) error
+// its own Host and Log to config, and shows what config.Open leaves in remarks.
+type Screen func(config stepper.Config, commands []string, remarks io.Reader) error
 
 // Debugger is the work of "elcdbg FILE" and "elcdbg demo".
 type Debugger struct {
@@ -126,20 +126,5 @@ func (d *Debugger) run(cmd *cobra.Command, config stepper.Config) error {
 	if d.batch {
 		return runBatch(cmd, config, commands)
 	}
-	if d.Screen == nil || !term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("the debugger's screen needs a terminal; without one, use --batch -c COMMAND")
-	}
-	// What can go wrong with the file or with Emacs is best said before the screen opens.
-	first, err := config.Open()
-	if err != nil {
-		return err
-	}
-	reopen := config.Open
-	config.Open = func() (setup *loader.Setup, err error) {
-		if setup, first = first, nil; setup == nil {
-			return reopen()
-		}
-		return setup, nil
-	}
-	return d.Screen(config, commands)
+	return d.runScreen(cmd, config, commands)
 }

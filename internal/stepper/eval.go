@@ -135,6 +135,12 @@ func (s *Session) with(ref Ref, use func(lisp.Value) error) error {
 	case InExpr:
 		s.calm()
 		return s.run.evalIn(s.selected, ref.Text, use)
+	case InResult:
+		if p := s.run.here(); p.halts() {
+			if v, failed := p.condition(); failed || p.err == nil {
+				values = []lisp.Value{v}
+			}
+		}
 	case InStack:
 		values = stackOf(f)
 	case InBinding:
@@ -157,7 +163,7 @@ func (s *Session) with(ref Ref, use func(lisp.Value) error) error {
 // Whole prints all of a value, on one line.
 func (s *Session) Whole(ref Ref) (text string, err error) {
 	err = s.with(ref, func(v lisp.Value) error {
-		text = s.run.m.Inspect(v)
+		text = s.run.m.Inspect(s.run.partAt(v, ref.Path))
 		return nil
 	})
 	return text, err

@@ -49,6 +49,7 @@ func (s *Session) viewCode(name string, code disasm.Code, running *vm.Code) *Cod
 		doc = f.Doc()
 	}
 	view := &Code{Name: name, Signature: code.Signature(doc), Current: -1, Counted: s.counting, Constants: r.viewConstants(code)}
+	view.Foreign = s.fileFunction(name) == nil
 	view.Doc, _ = disasm.SplitDoc(doc)
 	marks, counts := s.marks(listing), r.counts[running]
 	view.Lines = make([]Line, len(listing.Lines))

@@ -101,6 +101,7 @@ type Code struct {
 	Constants []Constant
 	Jumps     []Jump
 	Counted   bool // Line.Count is valid
+	Foreign   bool // it is not in the file being debugged
 }
 
 // Line is one instruction.
@@ -225,6 +226,7 @@ type Function struct {
 	Signature string
 	Kind      string // such as "function", "macro" or "lambda"
 	Callable  bool   // it can be called by this name
+	Spelling  string // of that name in Lisp, with any escapes
 }
 
 // Area is a place that holds values.
@@ -236,6 +238,7 @@ const (
 	InConstant             // Snapshot.Code.Constants, or those of Ref.Text
 	InBinding              // Snapshot.Bindings
 	InExpr                 // the value of Ref.Text in the selected frame
+	InResult               // the value or the error at which the run has halted
 )
 
 // Ref names a value at the present position.
@@ -243,6 +246,7 @@ type Ref struct {
 	Area  Area
 	Index int
 	Text  string
+	Path  string // of a Node: Session.Whole prints only that part
 }
 
 // Node is one row of a value tree.

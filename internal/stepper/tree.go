@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 
 	"elcdbg/disasm"
 	"elcdbg/vm/lisp"
@@ -77,6 +78,21 @@ func (t *tree) add(n Node, v lisp.Value) {
 		}
 		t.add(Node{Path: path, Depth: n.Depth + 1, Label: label}, part)
 	}
+}
+
+// partAt returns the part of a value that the Node with a path shows.
+func (r *run) partAt(v lisp.Value, path string) lisp.Value {
+	for _, step := range strings.Split(path, "/")[1:] {
+		skip, _ := strconv.Atoi(step)
+		if _, parts := r.partsOf(v); parts != nil {
+			for _, v = range parts {
+				if skip--; skip < 0 {
+					break
+				}
+			}
+		}
+	}
+	return v
 }
 
 // partsOf describes a value, and lists its parts if it has any.

@@ -1,0 +1,39 @@
+package debugger
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"elcdbg/internal/stepper"
+	"elcdbg/loader"
+)
+
+func (d *Debugger) runScreen(cmd *cobra.Command, config stepper.Config, commands []string) error {
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("the debugger's screen needs a terminal; without one, use --batch -c COMMAND")
+	} else if os.Getenv("TERM") == "dumb" {
+		return errors.New("this terminal cannot draw the debugger's screen (TERM is dumb); use another, or --batch -c COMMAND")
+	}
+	// Progress, and what can go wrong with the file or with Emacs, is best said before
+	// the screen opens. The screen then hides it, so it is said there too.
+	var remarks bytes.Buffer
+	cmd.SetErr(io.MultiWriter(cmd.ErrOrStderr(), &remarks))
+	first, err := config.Open()
+	if err != nil {
+		return err
+	}
+	cmd.SetErr(&remarks)
+	reopen := config.Open
+	config.Open = func() (setup *loader.Setup, err error) {
+		if setup, first = first, nil; setup == nil {
+			return reopen()
+		}
+		return setup, nil
+	}
+	return d.Screen(config, commands, &remarks)
+}

@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"elcdbg/internal/stepper"
+)
+
+// An arrow joins all the jumps to one instruction. Its numbers are rows.
+type arrow struct {
+	to          int
+	from        []int
+	first, last int
+	next        int // the row whose jump is about to be taken, or -1
+}
+
+// arrows holds the lanes beside a listing, innermost first.
+type arrows [][]arrow
+
+// newArrows gives short arrows the inner lanes. Those that find no lane are left out.
+func newArrows(code *stepper.Code, most int) (lanes arrows) {
+	var all []arrow
+	for _, jump := range code.Jumps {
+		from, to := lineAt(code, jump.From), lineAt(code, jump.To)
+		if len(all) == 0 || all[len(all)-1].to != to {
+			all = append(all, arrow{to: to, first: to, last: to, next: -1})
+		}
+		a := &all[len(all)-1]
+		a.from, a.first, a.last = append(a.from, from), min(a.first, from), max(a.last, from)
+		if jump.Next {
+			a.next = from
+		}
+	}
+	slices.SortStableFunc(all, func(a, b arrow) int { return cmp.Compare(a.last-a.first, b.last-b.first) })
+	for _, a := range all {
+		for lane := range most {
+			if lane == len(lanes) {
+				lanes = append(lanes, nil)
+			}
+			if i := reaching(lanes[lane], a.first); i == len(lanes[lane]) || lanes[lane][i].first > a.last {
+				lanes[lane] = slices.Insert(lanes[lane], i, a)
+				break
+			}
+		}
+	}
+	return lanes
+}
+
+// reaching returns the index of a lane's first arrow that does not end above a row.
+func reaching(lane []arrow, at int) int {
+	i, _ := slices.BinarySearchFunc(lane, at, func(a arrow, at int) int { return a.last - at })
+	return i
+}
+
+func (lanes arrows) row(at int) row {
+	if len(lanes) == 0 {
+		return row{gap}
+	}
+	var r row
+	// across is the line from an outer lane towards the instruction.
+	across, tip := gap, gap
+	for _, lane := range slices.Backward(lanes) {
+		i := reaching(lane, at)
+		if i == len(lane) || lane[i].first > at {
+			r = append(r, across)
+			continue
+		}
+		a := lane[i]
+		look := choose(a.next >= 0 && at >= min(a.next, a.to) && at <= max(a.next, a.to), good, faint)
+		if at != a.to && !slices.Contains(a.from, at) {
+			r = append(r, span{choose(across == gap, "│", "┼"), look})
+			continue
+		}
+		corners := choose(across == gap, []string{"╭", "├", "╰"}, []string{"┬", "┼", "┴"})
+		r = append(r, span{corners[choose(at == a.first, 0, choose(at == a.last, 2, 1))], look})
+		across = span{"─", choose(at == a.next || at == a.to, look, faint)}
+		if at == a.to {
+			tip = span{"▸", look}
+		} else if tip == gap {
+			tip = across
+		}
+	}
+	return append(r, tip, gap)
+}

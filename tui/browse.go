@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"elcdbg/breakpoints"
+	"elcdbg/internal/stepper"
+)
+
+// A visit is a function that the code pane shows instead of the running one.
+type visit struct {
+	name string
+	from int // the row to come back to
+}
+
+func (m *model) browsing() string {
+	if len(m.trail) == 0 {
+		return ""
+	}
+	return m.trail[len(m.trail)-1].name
+}
+
+// follow goes where an instruction leads: to its target, its variable or its constant.
+func (m *model) follow(code *stepper.Code, line stepper.Line) {
+	switch {
+	case len(line.Targets) > 0:
+		m.panes.code.moveTo(lineAt(code, line.Targets[0]))
+	case strings.HasPrefix(line.Op, "var"):
+		m.inspect(line.Operand, stepper.Ref{Area: stepper.InExpr, Text: line.Operand})
+	case line.Constant >= 0:
+		m.followConstant(code, line.Constant)
+	default:
+		m.say(faint, "enter follows a jump, a variable or a constant")
+	}
+}
+
+// followConstant shows the code that a constant is or names, or else its value.
+func (m *model) followConstant(code *stepper.Code, i int) {
+	c := code.Constants[i]
+	m.visit(choose(c.Function != "", c.Function, c.Value), 0, func(error) {
+		m.inspect(fmt.Sprint("constant ", i), stepper.Ref{Area: stepper.InConstant, Index: i, Text: m.browsing()})
+	})
+}
+
+// visit shows a function in the code pane, with the cursor at a pc.
+func (m *model) visit(name string, pc int, failed func(error)) {
+	var code *stepper.Code
+	m.try(func(s *stepper.Session) (err error) {
+		code, err = s.Listing(name)
+		return err
+	}, func(err error) {
+		if err != nil {
+			failed(err)
+			return
+		}
+		m.trail = append(m.trail, visit{name, m.panes.code.cursor})
+		m.scene.browsed, m.pages, m.focus = code, nil, m.panes.code
+		m.panes.constants.homing, m.panes.jumps.homing = true, true
+		m.panes.code.moveTo(lineAt(code, pc))
+	})
+}
+
+func (m *model) leaveFunction() {
+	last := m.trail[len(m.trail)-1]
+	m.trail = m.trail[:len(m.trail)-1]
+	m.do(func(*stepper.Session) error { return nil }, func() {
+		m.panes.constants.homing, m.panes.jumps.homing = true, true
+		m.panes.code.moveTo(last.from)
+	})
+}
+
+// runTo runs to an instruction. In a function that is not running, that takes a breakpoint.
+func (m *model) runTo(code *stepper.Code, pc int) {
+	if m.scene.browsed == nil {
+		m.execute(fmt.Sprint("until ", pc))
+		return
+	}
+	m.do(func(s *stepper.Session) error {
+		if _, err := s.Add(breakpoints.Breakpoint{Spec: placeSpec(code.Name, pc), Once: true}); err != nil {
+			return err
+		}
+		return s.Continue()
+	}, m.moved)
+}

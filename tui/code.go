@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"elcdbg/internal/stepper"
+)
+
+func codeTable(s *scene, width int) table {
+	code := s.code()
+	if code == nil {
+		return noCodeTable(s, width)
+	}
+	t := listing(code, width)
+	t.open = func(m *model, i int) { m.follow(code, code.Lines[i]) }
+	t.runTo = func(m *model, i int) { m.runTo(code, code.Lines[i].PC) }
+	t.hints = []hint{{"b", "break"}, {"t", "run to here"}, {"enter", "follow"}}
+	if s.browsed != nil {
+		t.detail += " · not running"
+	} else if s.Selected > 0 && s.Frames[s.Selected].Kind == stepper.Compiled && slices.ContainsFunc(s.Frames[:s.Selected], isCompiled) {
+		t.detail += fmt.Sprint(" · frame ", s.Selected)
+	}
+	return t
+}
+
+func isCompiled(f stepper.Frame) bool { return f.Kind == stepper.Compiled }
+
+// listing shows instructions with their marks, counts, jump arrows and labels.
+func listing(code *stepper.Code, width int) table {
+	arrows := newArrows(code, max(2, min(8, width/11)))
+	labels := widest(code.Lines, 6, func(l stepper.Line) string { return l.Label })
+	ops := widest(code.Lines, choose(width < 56, 11, 20), func(l stepper.Line) string { return when(l.Operand != "", l.Op) })
+	counts := widest(code.Lines, choose(code.Counted, 12, 0), countText)
+	return table{
+		title: code.Name, detail: code.Signature, empty: "no instructions",
+		length: len(code.Lines), anchor: code.Current, lit: code.Current >= 0,
+		toggle: func(m *model, i int) { m.toggleAt(code.Name, code.Lines[i].PC) },
+		row: func(i int) row {
+			line := code.Lines[i]
+			r := row{breakMark(line.Breakpoint), {choose(i == code.Current, "▶", " "), good}}
+			if code.Counted {
+				r = append(r, span{spaces(counts-cells(countText(line))) + countText(line) + " ", warning})
+			}
+			r = join(r, arrows.row(i), row{{number(line.PC, code.Lines[len(code.Lines)-1].PC), faint}, gap})
+			if width >= 56 {
+				r = join(r, column(span{line.Label, flow}, labels))
+			}
+			text := row{{line.Op + spaces(ops-len(line.Op)), opStyle(line)}, gap, valueSpan(line.Operand, false)}
+			if len(line.Targets) > 0 {
+				text[2] = span{line.Operand + when(len(line.Targets) == 1, fmt.Sprintf(" (%d)", line.Targets[0])), flow}
+			}
+			return join(r, choose(code.Counted && line.Count == 0, text.in(faint), text))
+		},
+	}
+}
+
+// countText has a dash for code that never ran.
+func countText(line stepper.Line) string {
+	return choose(line.Count == 0, "-", grouped(line.Count)+"×")
+}
+
+func breakMark(mark stepper.Mark) span {
+	return span{[]string{stepper.Unmarked: " ", stepper.MarkDisabled: "○", stepper.MarkEnabled: "●"}[mark], bad}
+}
+
+func opStyle(line stepper.Line) style {
+	switch {
+	case len(line.Targets) > 0:
+		return flow
+	case line.Op == "call" || line.Op == "return":
+		return accent
+	}
+	return plain
+}
+
+// lineAt returns the index of the instruction at a pc.
+func lineAt(code *stepper.Code, pc int) int {
+	i, _ := slices.BinarySearchFunc(code.Lines, pc, func(l stepper.Line, pc int) int { return l.PC - pc })
+	return i
+}
+
+// noCodeTable fills the code pane while no byte-code is running: with the result,
+// or with why there is none to show.
+func noCodeTable(s *scene, width int) table {
+	var rows []row
+	add := func(text string, look style) { rows = append(append(rows, wrap(text, look, width)...), nil) }
+	title, stop := "Code", s.Stop
+	switch {
+	case len(s.Frames) > 0:
+		f := s.Frames[s.Selected]
+		title = f.Name
+		add(choose(f.Kind == stepper.Primitive, "This is a primitive", "This function is interpreted")+
+			", so it has no byte-code. The stack shows its arguments.", plain)
+		add("u and d select another frame.", faint)
+	case stop.Reason == stepper.Ready:
+		add("Nothing is running.", plain)
+		add("p picks a function to call, and :call EXPR evaluates anything.", faint)
+	default:
+		title = choose(stop.Loading, "Loading", "Result")
+		if !stop.Loading {
+			add(s.Expr, plain)
+		}
+		if value, ok := strings.CutPrefix(stop.Summary, "finished: "); ok {
+			add("⇒ "+value, good)
+		} else {
+			add(stop.Summary, choose(isTrouble(stop.Reason), bad, plain))
+		}
+		for _, note := range choose(isTrouble(stop.Reason), stop.Notes, nil) {
+			add(note, warning)
+		}
+	}
+	t := textTable(title, rows[:len(rows)-1])
+	if title == "Result" {
+		t.open = func(m *model, _ int) { m.inspect("result", stepper.Ref{Area: stepper.InResult}) }
+	}
+	return t
+}

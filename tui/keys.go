@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"elcdbg/internal/command"
+)
+
+// splitKeys parts the keys that were typed so fast that they came as one.
+func splitKeys(msg tea.KeyMsg) (keys []tea.KeyMsg) {
+	if msg.Type == tea.KeyCtrlJ {
+		// This is what enter becomes if it is typed before the terminal is raw.
+		msg.Type = tea.KeyEnter
+	}
+	if msg.Type != tea.KeyRunes || msg.Paste {
+		return []tea.KeyMsg{msg}
+	}
+	for i, c := range msg.Runes {
+		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{c}, Alt: msg.Alt && i == 0})
+	}
+	return keys
+}
+
+// urgentKey handles the keys that do not wait for a job.
+func (m *model) urgentKey(msg tea.KeyMsg) bool {
+	key, _ := command.KeyFor(msg.String())
+	switch running := m.job != nil && !m.job.asking; {
+	case key.Action == command.Suspend:
+		m.cmds = append(m.cmds, suspend())
+	case key.Action == command.Redraw:
+		m.cmds = append(m.cmds, tea.ClearScreen)
+	case key.Action == command.Interrupt && running:
+		m.interrupt()
+	case key.Line == "quit" && m.slow() && m.scene != nil && !slices.ContainsFunc(m.queue, startsTyping):
+		m.quit(nil)
+	default:
+		return false
+	}
+	return true
+}
+
+// startsTyping reports whether the keys after this one may be text.
+func startsTyping(msg tea.Msg) bool {
+	press, _ := msg.(tea.KeyMsg)
+	key, _ := command.KeyFor(press.String())
+	return slices.Contains([]command.Action{command.Prompt, command.Search, command.Pick, command.Open}, key.Action)
+}
+
+func (m *model) key(msg tea.KeyMsg) {
+	m.messages = nil
+	if m.prompt != nil {
+		m.promptKey(msg)
+		return
+	}
+	name, p := msg.String(), m.active()
+	key, bound := command.KeyFor(name)
+	count := m.count
+	m.count = 0
+	switch {
+	case msg.Paste:
+		m.openCommandPrompt("")
+		m.promptKey(msg)
+	case msg.Alt && !bound:
+		// Escape and another key in quick succession look like this.
+		msg.Alt = false
+		m.queue = slices.Insert(m.queue, 0, tea.Msg(tea.KeyMsg{Type: tea.KeyEsc}), tea.Msg(msg))
+	case p.key != nil && p.key(m, p.cursor, name):
+	case len(m.pages) > 0 && !m.picking() && (name == "q" || name == "?" && p.title == helpTitle):
+		m.back()
+	case len(m.pages) > 0 && name == " ":
+		p.moveBy(p.rows())
+	case len(name) == 1 && name[0] >= '0' && name[0] <= '9':
+		const most = 1 << 40
+		m.count = min(count*10+int(name[0]-'0'), most)
+	case bound:
+		m.act(key, count)
+	case msg.Type == tea.KeyRunes:
+		m.say(faint, "%s does nothing here; ? lists the keys", name)
+	}
+}
+
+func (m *model) act(key command.Key, count int) {
+	p, n := m.active(), max(1, count)
+	switch key.Action {
+	case command.Run:
+		m.execute(key.Counted(count))
+	case command.Prompt:
+		m.openCommandPrompt(key.Line)
+	case command.UntilCursor:
+		m.onRow(func(t table) func(*model, int) { return t.runTo })
+	case command.BreakAtCursor:
+		m.onRow(func(t table) func(*model, int) { return t.toggle })
+	case command.BreakOnOpcode:
+		m.toggleOpcode()
+	case command.OriginAtCursor:
+		what := ""
+		if p.origin != nil && p.length > 0 {
+			what = p.origin(p.cursor)
+		}
+		m.focus = m.panes.code // so that w again follows the chain
+		m.execute(strings.TrimSpace("origin " + what))
+	case command.ListBreakpoints:
+		m.openPage(newPane(breakpointsTable))
+	case command.Pick:
+		m.pick()
+	case command.ShowHelp:
+		m.openPage(newPane(helpTable))
+	case command.Search:
+		m.openSearch()
+	case command.SearchAgain:
+		m.searchAgain()
+	case command.NextPane:
+		m.cycleFocus(1)
+	case command.PreviousPane:
+		m.cycleFocus(-1)
+	case command.Zoom:
+		m.zoomed = !m.zoomed
+	case command.Open:
+		if p.open != nil && p.length > 0 {
+			p.open(m, p.cursor)
+		}
+	case command.Close:
+		m.back()
+	case command.Interrupt:
+		m.say(faint, "nothing is running; q quits")
+	case command.CursorDown:
+		p.moveBy(n)
+	case command.CursorUp:
+		p.moveBy(-n)
+	case command.PageDown:
+		p.moveBy(n * p.rows())
+	case command.PageUp:
+		p.moveBy(-n * p.rows())
+	case command.CursorFirst:
+		p.moveBy(-p.length)
+	case command.CursorLast:
+		p.moveBy(p.length)
+	}
+}
+
+// onRow does something at the cursor of the active pane or, if that cannot, of the code.
+func (m *model) onRow(action func(table) func(*model, int)) {
+	for _, p := range []*pane{m.active(), m.panes.code} {
+		if do := action(p.table); do != nil && p.length > 0 && slices.Contains(m.visible, p) {
+			do(m, p.cursor)
+			return
+		}
+	}
+	m.say(faint, noInstruction)
+}
+
+const noInstruction = "the cursor is on no instruction"
+
+func (m *model) cycleFocus(by int) {
+	if len(m.pages) == 0 {
+		present := m.panes.present(m.scene)
+		m.focus = present[(slices.Index(present, m.focus)+by+len(present))%len(present)]
+		m.focus.scrolled, m.search = false, nil
+	}
+}
+
+func (m *model) openPage(p *pane) { m.pages, m.search = append(m.pages, p), nil }
+
+// back undoes the last thing that changed the view.
+func (m *model) back() {
+	switch {
+	case m.search != nil:
+		m.search = nil
+	case len(m.pages) > 0:
+		m.pages = m.pages[:len(m.pages)-1]
+	case m.zoomed:
+		m.zoomed = false
+	case len(m.trail) > 0:
+		m.leaveFunction()
+	default:
+		m.focus, m.panes.code.homing = m.panes.code, true
+	}
+}

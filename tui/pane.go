@@ -1,0 +1,149 @@
+package tui
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"elcdbg/internal/stepper"
+)
+
+// A scene is all that panes are drawn from.
+type scene struct {
+	*stepper.Snapshot
+	// browsed is the code that the user has followed a link to, if any.
+	browsed *stepper.Code
+	log     []string
+}
+
+// code returns the code on show, or nil.
+func (s *scene) code() *stepper.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
+
+// A table is what a pane holds, and what can be done with its rows.
+type table struct {
+	title  string
+	detail string // follows the title
+	empty  string // stands in for no rows
+	hints  []hint // the keys to offer while it has the focus
+
+	length int
+	row    func(i int) row
+	// anchor is the row to show after a motion. With lit set, it is the present one.
+	anchor int
+	lit    bool
+	prose  bool // the rows are only text: they scroll, with no cursor
+
+	open    func(m *model, i int)                  // enter
+	click   func(m *model, i int)                  // a first click, if that does more than select
+	toggle  func(m *model, i int)                  // b, or a click in the margin
+	runTo   func(m *model, i int)                  // t
+	origin  func(i int) string                     // what w asks about
+	key     func(m *model, i int, key string) bool // keys of its own, which come first
+	caption func(i int) row                        // for the footer, while the cursor is on a row
+}
+
+func textTable(title string, rows []row) table {
+	return table{title: title, prose: true, length: len(rows), row: func(i int) row { return rows[i] }}
+}
+
+// A pane is a window on a table.
+type pane struct {
+	build func(s *scene, width int) table
+	table
+	builtFor int // the width of the table, or 0 if it is stale
+
+	box         box
+	cursor, top int
+	homing      bool // the cursor is to go to the anchor
+	scrolled    bool // the view has left the cursor, and may stay away
+}
+
+func newPane(build func(*scene, int) table) *pane { return &pane{build: build, homing: true} }
+
+// The frame takes a row above and below; at the sides, a border and a margin each.
+const frameHeight, frameWidth = 2, 4
+
+func (p *pane) rows() int { return max(1, p.box.height-frameHeight) }
+
+// place puts the pane in a box, and brings its table and its scrolling up to date.
+func (p *pane) place(s *scene, b box) {
+	p.box = b
+	if width := max(1, b.width-frameWidth); p.builtFor != width {
+		p.table, p.builtFor = p.build(s, width), width
+	}
+	if p.homing {
+		p.cursor, p.homing, p.scrolled = p.anchor, false, false
+	}
+	p.cursor = max(0, min(p.cursor, p.length-1))
+	if !p.scrolled {
+		p.reveal()
+	}
+	p.top = max(0, min(p.top, p.length-p.rows()))
+}
+
+// reveal scrolls to the cursor: a little if it is near, and else to put it in the middle.
+func (p *pane) reveal() {
+	rows := p.rows()
+	margin := min(3, (rows-1)/2)
+	if p.cursor < p.top-1 || p.cursor > p.top+rows {
+		p.top = p.cursor - rows/2
+	}
+	p.top = max(min(p.top, p.cursor-margin), p.cursor+margin-rows+1)
+}
+
+func (p *pane) moveTo(i int) { p.cursor, p.scrolled, p.homing = i, false, false }
+
+func (p *pane) moveBy(n int) {
+	if p.prose {
+		p.scroll(n)
+	} else {
+		p.moveTo(p.cursor + n)
+	}
+}
+
+func (p *pane) scroll(n int) { p.top, p.scrolled = p.top+n, true }
+
+// draw returns the rows of the pane's box, with matches of a search marked.
+func (p *pane) draw(focused bool, search *regexp.Regexp) []row {
+	edge := choose(focused, accent, faint)
+	title := row{gap, {p.title, choose(focused, accent, strong)}, {when(p.detail != "", " "+p.detail), plain}, gap}
+	rows := []row{border("╭", title, nil, "╮", p.box.width, edge)}
+	for i := p.top; i < p.top+p.box.height-frameHeight; i++ {
+		rows = append(rows, join(row{{"│", edge}}, p.drawRow(i, focused, search), row{{"│", edge}}))
+	}
+	return append(rows, border("╰", nil, row{{p.hidden(), faint}}, "╯", p.box.width, edge))
+}
+
+func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
+	width := p.box.width - 2
+	if i >= p.length {
+		return row{gap, {when(i == 0, p.empty), faint}}.fit(width)
+	}
+	atCursor := focused && i == p.cursor && !p.prose
+	lit := p.lit && i == p.anchor
+	body := p.row(i)
+	if focused && search != nil {
+		body = markMatches(body, search)
+	}
+	r := join(row{{text: choose(atCursor && !lit, "›", " ")}}, body.fit(width-2), row{gap})
+	if lit {
+		return r.in(here)
+	} else if atCursor {
+		return r.in(inverse)
+	}
+	return r
+}
+
+// hidden says how many rows are out of view.
+func (p *pane) hidden() string {
+	above, below := p.top, p.length-p.top-p.rows()
+	text := when(above > 0, fmt.Sprintf(" ↑%s", grouped(above))) + when(below > 0, fmt.Sprintf(" ↓%s", grouped(below)))
+	return text + when(text != "", " ")
+}
+
+func border(left string, start, end row, right string, width int, edge style) row {
+	end = end.cut(width - 2)
+	start = start.cut(width - 2 - end.width())
+	line := strings.Repeat("─", max(0, width-2-start.width()-end.width()))
+	return join(row{{left, edge}}, start, row{{line, edge}}, end, row{{right, edge}})
+}

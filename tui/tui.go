@@ -1,0 +1,48 @@
+// Package tui is the debugger's screen.
+//
+// A worker runs the session and hands over snapshots. Each pane makes a table of
+// rows from a snapshot and a width, and only the rows in view are drawn.
+package tui
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"elcdbg/internal/cli"
+	"elcdbg/internal/stepper"
+	_ "elcdbg/tui/internal/noquery" // for its init
+)
+
+// Run debugs on the terminal until the user quits, and executes commands first.
+// Whatever config.Open leaves in remarks is shown to the user.
+func Run(config stepper.Config, commands []string, remarks io.Reader) error {
+	m := newModel(config, commands, remarks, newTheme(os.Getenv("NO_COLOR") == ""))
+	defer m.worker.close()
+	return show(m, func() error { return m.failure })
+}
+
+// show runs a model on the terminal, and restores the terminal however it ends.
+func show(m tea.Model, outcome func() error) error {
+	const framesPerSecond = 120 // at 60, a frame could wait 16 ms to be written
+	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(),
+		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT)
+	defer close(signals)
+	defer signal.Stop(signals)
+	go func() {
+		for s := range signals {
+			program.Send(s)
+		}
+	}()
+	_, err := program.Run()
+	return cmp.Or(outcome(), err)
+}
+
+// killedBy returns the exit status that a shell gives for a signal.
+func killedBy(s syscall.Signal) error { return cli.Status(128 + int(s)) }

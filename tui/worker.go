@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"elcdbg/internal/stepper"
+	"elcdbg/vm"
+)
+
+// A worker runs one job at a time on the session, away from Update, so that keys
+// and signals are heard while the machine runs. It is the session's vm.Host.
+type worker struct {
+	session *stepper.Session
+	events  chan tea.Msg
+	answers chan *string
+	closed  chan struct{}
+	idle    chan struct{} // closed when the last job has ended
+
+	// These belong to the job.
+	remarks io.Reader
+	notices []string
+	log     []string
+	started bool
+}
+
+// The worker's messages.
+type (
+	// doneMsg ends a job. It has no scene if the session could not start.
+	doneMsg struct {
+		scene   *scene
+		notices []string
+		err     error
+	}
+	// askMsg is a prompt of the program's, which waits for an answer.
+	askMsg string
+	// tickMsg says that the job is still running.
+	tickMsg struct{}
+)
+
+const (
+	tick        = 100 * time.Millisecond
+	noticesKept = 100
+	logKept     = 2000
+)
+
+func newWorker(config stepper.Config, remarks io.Reader) *worker {
+	w := &worker{events: make(chan tea.Msg, 1), answers: make(chan *string, 1), closed: make(chan struct{}), remarks: remarks}
+	config.Host, config.Log = w, func(line string) { w.log = appendKept(w.log, line, logKept) }
+	w.session = stepper.New(config)
+	return w
+}
+
+// appendKept never writes over the lines that a scene holds.
+func appendKept(list []string, line string, kept int) []string {
+	return append(list[max(0, len(list)+1-kept):], line)
+}
+
+// start runs a job, and then takes a snapshot, with the listing that browsed names.
+func (w *worker) start(job func(*stepper.Session) error, browsed string) {
+	idle := make(chan struct{})
+	w.idle = idle
+	go func() {
+		defer close(idle)
+		var done doneMsg
+		done.err = guard(func() error { return job(w.session) })
+		if w.started = w.started || done.err == nil; w.started {
+			if err := guard(func() error { done.scene = w.look(browsed); return nil }); err != nil {
+				done.err = err
+			}
+		}
+		remarks, _ := io.ReadAll(w.remarks)
+		for line := range strings.Lines(string(remarks)) {
+			w.Notice(strings.TrimPrefix(strings.TrimSpace(line), "elcdbg: "))
+		}
+		done.notices, w.notices = w.notices, nil
+		w.events <- done
+	}()
+}
+
+func (w *worker) look(browsed string) *scene {
+	s := &scene{Snapshot: w.session.Snapshot(), log: w.log}
+	if browsed != "" {
+		// If the function has gone, the running code is shown again.
+		s.browsed, _ = w.session.Listing(browsed)
+	}
+	return s
+}
+
+// guard turns a panic into an error. Here, it would leave the terminal raw.
+func guard(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("elcdbg has a bug: %v", cause)
+		}
+	}()
+	return f()
+}
+
+// wait is the tea.Cmd that hears from the job.
+func (w *worker) wait() tea.Msg {
+	select {
+	case msg := <-w.events:
+		return msg
+	case <-time.After(tick):
+		return tickMsg{}
+	}
+}
+
+// close ends the session, unless a job will not stop.
+func (w *worker) close() {
+	close(w.closed)
+	for tries := 0; w.idle != nil && tries < 10; tries++ {
+		w.session.Interrupt()
+		select {
+		case <-w.idle:
+			w.session.Close()
+			return
+		case <-w.events:
+		case <-time.After(tick):
+		}
+	}
+}
+
+// Write drops output, since the snapshots have it.
+func (w *worker) Write(vm.Stream, []byte) {}
+
+func (w *worker) Notice(text string) { w.notices = appendKept(w.notices, text, noticesKept) }
+
+func (w *worker) Ask(prompt string) (string, bool) {
+	w.events <- askMsg(prompt)
+	select {
+	case answer := <-w.answers:
+		if answer != nil {
+			return *answer, true
+		}
+	case <-w.closed:
+	}
+	return "", false
+}
