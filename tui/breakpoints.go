@@ -62,11 +62,12 @@ func (m *model) toggleAt(function string, pc int) { m.toggle(placeSpec(function,
 // plain opcode breakpoint would not fire, it covers the function on show.
 func (m *model) toggleOpcode() {
 	code := m.scene.code()
-	if code == nil || !slices.Contains(m.visible, m.panes.code) || m.panes.code.length != len(code.Lines) {
+	line, ok := m.lineAtCursor()
+	if !ok {
 		m.say(faint, noInstruction)
 		return
 	}
-	m.toggle(breakpoints.Spec{Kind: breakpoints.Opcode, Name: code.Lines[m.panes.code.cursor].Op, In: when(code.Foreign, code.Name)}, nil)
+	m.toggle(breakpoints.Spec{Kind: breakpoints.Opcode, Name: line.Op, In: when(code.Foreign, code.Name)}, nil)
 }
 
 func (m *model) toggle(spec breakpoints.Spec, then func()) {

@@ -33,6 +33,7 @@ func listing(code *stepper.Code, width int) table {
 	labels := widest(code.Lines, 6, func(l stepper.Line) string { return l.Label })
 	ops := widest(code.Lines, choose(width < 56, 11, 20), func(l stepper.Line) string { return when(l.Operand != "", l.Op) })
 	counts := widest(code.Lines, choose(code.Counted, 12, 0), countText)
+	faulty := slices.ContainsFunc(code.Lines, func(l stepper.Line) bool { return len(l.Findings) > 0 })
 	return table{
 		title: code.Name, detail: code.Signature, empty: "no instructions",
 		length: len(code.Lines), anchor: code.Current, lit: code.Current >= 0,
@@ -40,6 +41,7 @@ func listing(code *stepper.Code, width int) table {
 		row: func(i int) row {
 			line := code.Lines[i]
 			r := row{breakMark(line.Breakpoint), {choose(i == code.Current, "▶", " "), good}}
+			r = join(r, choose(faulty, findingMark(line.Findings), nil))
 			if code.Counted {
 				r = append(r, span{spaces(counts-cells(countText(line))) + countText(line) + " ", warning})
 			}
@@ -51,7 +53,11 @@ func listing(code *stepper.Code, width int) table {
 			if len(line.Targets) > 0 {
 				text[2] = span{line.Operand + when(len(line.Targets) == 1, fmt.Sprintf(" (%d)", line.Targets[0])), flow}
 			}
-			return join(r, choose(code.Counted && line.Count == 0, text.in(faint), text))
+			r = join(r, choose(code.Counted && line.Count == 0, text.in(faint), text))
+			if remark := findingRemark(line.Findings); r.width()+remark.width() < width {
+				return spread(r, remark, width)
+			}
+			return r
 		},
 	}
 }
@@ -73,6 +79,19 @@ func opStyle(line stepper.Line) style {
 		return accent
 	}
 	return plain
+}
+
+// lineAtCursor returns the instruction at the code's cursor, if one is on show.
+func (m *model) lineAtCursor() (stepper.Line, bool) {
+	code, p := m.scene.code(), m.panes.code
+	if code == nil || len(m.pages) > 0 {
+		return stepper.Line{}, false
+	}
+	i := choose(p.homing, code.Current, p.cursor)
+	if i < 0 || i >= len(code.Lines) {
+		return stepper.Line{}, false
+	}
+	return code.Lines[i], true
 }
 
 // lineAt returns the index of the instruction at a pc.

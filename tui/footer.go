@@ -88,7 +88,7 @@ func (m *model) report(most int) []row {
 		first = wrap(m.prompt.note, plain, width)
 	case m.scene == nil:
 	case len(m.pages) == 0:
-		first, rest = m.explanation(width), m.stopReport(width)
+		first, rest = m.explanation(width), append(m.stopReport(width), m.findingsAtCursor(width)...)
 	case p.caption != nil && p.cursor < p.length:
 		if caption := p.caption(p.cursor); len(caption) > 0 {
 			first = wrap(caption.String(), caption[0].style, width)
@@ -160,7 +160,7 @@ func (m *model) keyRow() row {
 	}
 	for _, h := range hints {
 		next := join(r, draw(h), separator)
-		if next.width()+end.width() > m.width-2 {
+		if next.width()+end.width() > m.width-1 {
 			break
 		}
 		r = next
@@ -179,31 +179,29 @@ func (m *model) hints() (some, always []hint) {
 	case len(m.pages) > 0:
 		return append(m.active().hints, hint{"j k", "move"}, hint{"/", "search"}), []hint{{"esc", "close"}}
 	}
-	always = []hint{{"?", "help"}, {"q", "quit"}}
 	if m.focus != m.panes.code || m.zoomed || len(m.trail) > 0 {
 		some = append(append(some, m.focus.hints...), hint{"esc", "back"}, hint{"z", "zoom"}, hint{"tab", "pane"})
 	}
-	return append(some, stopHints(m.scene)...), always
+	return append(some, stopHints(m.scene)...), []hint{{"?", "help"}}
 }
 
 func stopHints(s *scene) []hint {
-	common := []hint{{":", "command"}, {"tab", "pane"}, {"e", "evaluate"}, {"p", "functions"}}
+	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"p", "functions"}}
 	var hints []hint
 	switch reason := s.Stop.Reason; {
 	case reason == stepper.Ready:
-		return []hint{{"p", "functions"}, {":", "command"}, {"B", "breakpoints"}}
+		return []hint{{"p", "functions"}, {":", "command"}, {"B", "breakpoints"}, {"q", "quit"}}
 	case isTrouble(reason) && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"R", "return a value"}, {"p", "functions"}}
-		return append(hints, common[:3]...)
 	case len(s.Frames) == 0:
-		hints = []hint{{"S", "back"}, {"C", "run back"}, {"r", "restart"}, {"p", "functions"}}
-		return append(append(hints, hint{"enter", "inspect"}), common[:3]...)
+		return []hint{{"S", "back"}, {"C", "run back"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
 	case reason == stepper.Unsupported:
 		hints = []hint{{"R", "return a value"}, {"S", "back"}, {"u d", "frames"}}
 	case isTrouble(reason):
 		hints = []hint{{"w", "origin"}, {"S", "back"}, {"u d", "frames"}, {"c", "unwind"}, {"R", "return a value"}}
 	default:
-		hints = []hint{{"s", "step"}, {"n", "next"}, {"f", "finish"}, {"c", "continue"}, {"S", "back"}, {"b", "break"}, {"w", "origin"}}
+		hints = []hint{{"s", "step"}, {"n", "next"}, {"f", "finish"}, {"c", "continue"}, {"S", "back"}, {"b", "break"}}
+		return append(hints, common...)
 	}
-	return append(hints, common...)
+	return append(hints, common[:4]...)
 }

@@ -18,7 +18,7 @@ func (m *model) header() row {
 	if m.width >= 76 {
 		name = append(name, span{" · " + choose(s.Emacs == "", "no Emacs", "Emacs "+s.Emacs), faint})
 	}
-	status, position := m.status(), m.position()
+	status, position := m.status(), join(row{gap}, findingRemark(s.Findings), m.position())
 	room := m.width - position.width()
 	if name.width()+2+status.width() >= room {
 		name = name[:2].cut(max(room/4, room-3-status.width()))

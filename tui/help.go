@@ -13,6 +13,7 @@ var legend = []hint{
 	{"● ○", "a breakpoint, on or off"},
 	{"▸", "what that instruction uses: operands, a constant, a jump"},
 	{"*", "changed by the last motion"},
+	{"✖ !", "an error or a warning that check finds; put the cursor on it to read it"},
 	{"›", "the cursor"},
 	{"▮ ⟦ ⟧", "point, and the limits of narrowing"},
 }
@@ -26,7 +27,7 @@ var mouseHelp = []hint{
 
 // helpTable is made from the table of commands.
 func helpTable(_ *scene, width int) table {
-	const keyWidth, commandWidth = 9, 22
+	const keyWidth, commandWidth = 9, 24
 	var rows []row
 	details := map[int]command.Command{}
 	heading := func(title string) {

@@ -77,6 +77,9 @@ func (m *model) Init() tea.Cmd {
 		if n := len(m.scene.Breakpoints); n > 0 {
 			m.say(faint, "%d breakpoint%s set; B lists them", n, choose(n == 1, " is", "s are"))
 		}
+		for _, f := range m.scene.Findings {
+			m.messages = append(m.messages, findingSpan(f, f.Message))
+		}
 		if len(functions) > 0 {
 			m.openPicker(functions)
 		}

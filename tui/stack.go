@@ -16,7 +16,7 @@ func stackTable(s *scene, width int) table {
 		row: func(i int) row {
 			slot := s.Stack[top-i]
 			r := join(row{{number(top-i, top), faint}, changeMark(slot.Changed), {choose(slot.Role != "", "▸ ", "  "), good}},
-				column(span{slot.Name, accent}, choose(slot.Name == "" && width < 48, 0, names)), row{valueSpan(slot.Value, slot.Changed)})
+				column(span{slot.Name, accent}, choose(slot.Name == "" && names > width/5, 0, names)), row{valueSpan(slot.Value, slot.Changed)})
 			return spread(r, row{{when(slot.Role != "", "← "+slot.Role), faint}}, width)
 		},
 		open: func(m *model, i int) {

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/pflag"
+import (
+	"io"
+
+	"github.com/spf13/pflag"
+)
 
 // Flags holds the flags that several subcommands share.
 type Flags struct {
@@ -15,6 +19,9 @@ type Flags struct {
 	AllowWrite []string
 	Buffer     string
 	Answers    []string
+
+	// Progress, if set, takes the lines that say why a start is slow, in place of standard error.
+	Progress io.Writer
 }
 
 // AddCommon declares the flags that every subcommand takes.

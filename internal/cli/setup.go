@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,6 @@ func (f *Flags) Setup(cmd *cobra.Command, file *loader.File) (*loader.Setup, err
 		Buffer:     f.Buffer,
 		Answers:    f.Answers,
 		AllowWrite: f.AllowWrite,
-		Notify:     func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "elcdbg:", safetext.Line(line)) },
+		Notify:     func(line string) { fmt.Fprintln(cmp.Or(f.Progress, cmd.ErrOrStderr()), "elcdbg:", safetext.Line(line)) },
 	})
 }

@@ -20,13 +20,15 @@ func (d *Debugger) runScreen(cmd *cobra.Command, config stepper.Config, commands
 		return errors.New("this terminal cannot draw the debugger's screen (TERM is dumb); use another, or --batch -c COMMAND")
 	}
 	// Progress, and what can go wrong with the file or with Emacs, is best said before
-	// the screen opens. The screen then hides it, so it is said there too.
+	// the screen opens. That hides any warnings, so they are said there too.
 	var remarks bytes.Buffer
+	d.Flags.Progress = cmd.ErrOrStderr()
 	cmd.SetErr(io.MultiWriter(cmd.ErrOrStderr(), &remarks))
 	first, err := config.Open()
 	if err != nil {
 		return err
 	}
+	d.Flags.Progress = nil
 	cmd.SetErr(&remarks)
 	reopen := config.Open
 	config.Open = func() (setup *loader.Setup, err error) {
