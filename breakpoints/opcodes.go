@@ -16,7 +16,7 @@ func Opcodes(glob string) (ops []bytecode.Op, err error) {
 	for _, op := range bytecode.Ops() {
 		if (Spec{Kind: Opcode, Name: glob}).MatchesOpcode(op.String()) {
 			ops = append(ops, op)
-		} else if op.Function() == glob && suggestion == "" {
+		} else if (op.Function() == glob || op.String() == glob+"-OBSOLETE") && suggestion == "" {
 			suggestion = "; did you mean " + op.String() + "?"
 		}
 		mnemonics = append(mnemonics, op.String())

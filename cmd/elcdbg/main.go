@@ -11,5 +11,5 @@ import (
 func main() {
 	cli.TuneCollector()
 	cli.ExitWhenFull()
-	os.Exit(int(cli.Report(os.Stderr, crash.Contain(newRoot().Execute))))
+	os.Exit(int(cli.Report(os.Stderr, crash.Contain(cli.Profiled(newRoot().Execute)))))
 }
