@@ -72,13 +72,14 @@ func (m *Machine) Apply(f lisp.Value, args []lisp.Value, list lisp.Value) (lisp.
 }
 
 func (m *Machine) push(f lisp.Value, args []lisp.Value) {
-	m.reserveStack(m.top + 1 + len(args))
-	slots := m.stack[m.top:][:1+len(args)]
-	slots[0] = f
+	top := m.top
+	m.top += 1 + len(args)
+	m.reserveStack(m.top)
+	slots := lisp.WindowOn(m.stack).From(offset(int32(top)))
+	*slots.At(0) = f
 	for i, arg := range args {
-		slots[1+i] = arg
+		*slots.At(offset(int32(1 + i))) = arg
 	}
-	m.top += len(slots)
 }
 
 // reserveStack may move the stack. Slices of the old one still read right, as
@@ -313,6 +314,9 @@ func (m *Machine) enterCode(f *lisp.Func) error {
 
 // prepare returns f's Code, with its traps in place.
 func (m *Machine) prepare(f *lisp.Func) (*Code, error) {
+	if code, ok := f.Program.(*Code); ok && code.epoch == m.trapEpoch {
+		return code, nil
+	}
 	if f.Program == nil && f.Slots()[lisp.FuncCode].IsCons() {
 		if _, err := m.CallPrimitive("fetch-bytecode", f.Value()); err != nil {
 			return nil, err

@@ -26,8 +26,10 @@ type Code struct {
 	traps []bool
 	epoch int
 
-	runs []fused // made once the code has run for a while
-	heat int
+	// These are made once the code has run for a while.
+	runs  []*fused // that start at each instruction, if any
+	entry *fused   // the first run, if the arguments go on the stack
+	heat  int
 
 	taken    []int64 // by each jump or handler
 	switched []int64 // to each instruction, by a switch
@@ -207,8 +209,15 @@ func (m *Machine) placeTraps(f *lisp.Func, c *Code) {
 		}
 	}
 	if !slices.Equal(traps, c.traps) {
-		c.traps, c.runs = traps, nil
+		c.traps, c.runs, c.entry = traps, nil, nil
 	}
+}
+
+func (c *Code) runAt(i int32) *fused {
+	if uint(i) < uint(len(c.runs)) {
+		return c.runs[i]
+	}
+	return nil
 }
 
 func (c *Code) trapped(i int32) bool { return c.traps != nil && c.traps[i] }

@@ -34,7 +34,7 @@ func (m *Machine) function(f lisp.Value) (lisp.Value, error) {
 			definition = lisp.ListOnto([]lisp.Value{parameters, doc}, forms)
 		}
 		if maker.IsTrue() {
-			return m.Call(maker, lisp.Cons(symLambda, definition), m.env)
+			return m.trimClosure(maker, lisp.Cons(symLambda, definition), m.env)
 		}
 		return lisp.ListOnto([]lisp.Value{symClosure, m.env}, definition), nil
 	}
@@ -46,9 +46,18 @@ func (m *Machine) function(f lisp.Value) (lisp.Value, error) {
 		forms = lisp.List(lisp.Nil)
 	}
 	if maker.IsTrue() && m.env.IsTrue() {
-		return m.Call(maker, parameters, forms, m.env, doc, interactive)
+		return m.trimClosure(maker, parameters, forms, m.env, doc, interactive)
 	}
 	return m.CallPrimitive("make-interpreted-closure", parameters, forms, m.env, doc, interactive)
+}
+
+// trimClosure calls the Lisp that makes an interpreted closure. Like an autoload,
+// it is Emacs's business, which a step passes over.
+func (m *Machine) trimClosure(maker lisp.Value, args ...lisp.Value) (lisp.Value, error) {
+	m.autoloading++
+	v, err := m.Call(maker, args...)
+	m.autoloading--
+	return v, err
 }
 
 func evalDefvar(m *Machine, forms lisp.Value) (lisp.Value, error) {

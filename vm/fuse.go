@@ -8,8 +8,8 @@ import (
 // fused is a short run of instructions that sprint does at once, on fixed slots:
 // pushes, the operation that takes them, and the store or branch that takes its result.
 //
-// One starts at every instruction, and each goes from one true state of the stack
-// to another. So sprint can be entered anywhere, and can leave any run to step.
+// Each goes from one true state of the stack to another. So sprint can leave any run
+// to step, and take over again where the next one starts.
 type fused struct {
 	op bytecode.Op
 	// primitive is the operation of an opOther.
@@ -21,6 +21,8 @@ type fused struct {
 	sense bool
 	// keeps says that the outcome of a test goes to dst, whether or not it branches.
 	keeps bool
+	// loops says that the run starts with a goto, which must be counted too.
+	loops bool
 
 	first, last int32 // the indices of the first instruction and of the operation
 	n           int32 // the operand of the operation, or the number of its arguments
@@ -29,8 +31,7 @@ type fused struct {
 	a, b, c     operand
 
 	next, target *fused
-	// taken counts the branch, and via the goto that the run starts with.
-	taken, via *int64
+	taken        *int64 // counts the branch
 }
 
 // Operations that only fused runs have. They fill gaps among the opcodes, which
@@ -44,11 +45,14 @@ const (
 	opOther                        // an opcode that stands for a primitive
 )
 
-// operand is a stack slot or a constant.
+// operand is a stack slot or a constant. It is small so that a run fits a cache line.
 type operand struct {
-	offset lisp.Offset
+	offset uint16
 	source uint8
 }
+
+// mostOperands is the slots or constants that an operand can reach.
+const mostOperands = (1 << 16) / int(lisp.Slot)
 
 // The sources of an operand.
 const (
@@ -58,43 +62,72 @@ const (
 
 func offset(index int32) lisp.Offset { return lisp.Offset(index) * lisp.Slot }
 
-func slotOperand(index int32) operand { return operand{offset(index), onStack} }
+func slotOperand(index int32) operand { return operand{uint16(offset(index)), onStack} }
 
-func constantOperand(index int32) operand { return operand{offset(index), inConstants} }
+func constantOperand(index int32) operand { return operand{uint16(offset(index)), inConstants} }
 
 // fuser makes the runs of one Code.
-type fuser struct {
-	*Code
-	runs []fused
-	// uncounted takes the counts of runs that start with no goto.
-	uncounted *int64
-}
+type fuser struct{ *Code }
 
 const longestRun = 16
 
 // warm counts a step, and fuses the code once that is likely to pay. Most top-level
 // forms run only once.
 func (c *Code) warm() {
-	if c.heat++; c.heat > 2*len(c.instructions) {
+	if c.heat++; c.heat > 2*len(c.instructions) && max(c.size, c.constants) <= mostOperands {
 		c.fuse()
 	}
 }
 
+// fuse makes the runs that control can come to, and lays them out in order.
 func (c *Code) fuse() {
-	f := fuser{Code: c, runs: make([]fused, len(c.instructions)), uncounted: new(int64)}
-	for i := range f.runs {
-		f.runs[i] = f.runAt(int32(i))
+	f := fuser{c}
+	starts := f.landings()
+	made := make([]fused, 0, len(starts)*2/3+1)
+	for i, isStart := range starts[:len(c.instructions)] {
+		if isStart {
+			run := f.runAt(int32(i))
+			made, starts[run.end()] = append(made, run), true
+		}
+	}
+	c.runs = make([]*fused, len(starts))
+	for i := range made {
+		c.runs[made[i].first] = &made[i]
+	}
+	for i := range made {
+		run := &made[i]
+		if run.next = c.runs[run.end()]; run.taken != nil {
+			run.target = c.runs[c.targets[run.end()-1]]
+		}
 	}
 	// A loop ends in a goto to its test; the two make one run.
-	for i := range f.runs {
-		if run := &f.runs[i]; run.op == bytecode.Goto && run.target.isBranch() && run.target.via == f.uncounted {
+	for i := range made {
+		if run := &made[i]; run.op == bytecode.Goto && run.target.isBranch() && !run.target.loops {
 			test := *run.target
-			test.first, test.cost, test.via = run.first, test.cost+1, run.taken
+			test.first, test.cost, test.loops = run.first, test.cost+1, true
 			*run = test
 		}
 	}
-	c.runs = f.runs
+	if !c.dynamic {
+		c.entry = c.runs[0]
+	}
 }
+
+// landings marks where jumps and handlers go. A switch may go elsewhere, but its
+// cases nearly always follow a jump or return, and so start a run too.
+func (f *fuser) landings() []bool {
+	marks := make([]bool, len(f.instructions)+1)
+	marks[0] = true
+	for i, in := range f.instructions {
+		if in.Op.Operand() == bytecode.TargetOperand {
+			marks[f.targets[i]] = true
+		}
+	}
+	return marks
+}
+
+// end returns the index of the instruction after a run.
+func (run *fused) end() int32 { return run.first + max(1, int32(run.cost)) }
 
 func (run *fused) isBranch() bool { return run.target != nil && run.op != bytecode.Goto }
 
@@ -146,7 +179,7 @@ func takes(op bytecode.Op) int {
 }
 
 func (f *fuser) runAt(start int32) fused {
-	run := fused{op: opStep, first: start, via: f.uncounted}
+	run := fused{op: opStep, first: start}
 	if f.opAt(start) == opStep {
 		return run
 	}
@@ -222,7 +255,8 @@ func (f *fuser) completed(run fused) fused {
 	case bytecode.VarRef:
 		run.b = constantOperand(run.n)
 		return f.storing(run, end)
-	case bytecode.Unbind, bytecode.PushCatch, bytecode.PushConditionCase, bytecode.PopHandler, bytecode.UnwindProtect:
+	case bytecode.Unbind, bytecode.PushCatch, bytecode.PushConditionCase, bytecode.PopHandler, bytecode.UnwindProtect,
+		bytecode.SaveCurrentBuffer:
 	case bytecode.Switch, bytecode.Return:
 		run.cost = uint8(end - run.first)
 		return run
@@ -248,10 +282,7 @@ func (f *fuser) storing(run fused, end int32) fused {
 func (f *fuser) branching(run fused, jump int32) fused {
 	op := f.instructions[jump].Op
 	run.sense = op == bytecode.GotoIfNotNil || op == bytecode.GotoIfNotNilElsePop
-	run.target, run.taken = &f.runs[f.targets[jump]], &f.taken[jump]
-	if run.cost = uint8(jump + 1 - run.first); op != bytecode.Goto {
-		run.next = &f.runs[jump+1]
-	}
+	run.cost, run.taken = uint8(jump+1-run.first), &f.taken[jump]
 	return run
 }
 
@@ -260,6 +291,6 @@ func (f *fuser) ended(run fused, end int32) fused {
 	for end-run.first < longestRun && (f.opAt(end) == bytecode.Discard || f.opAt(end) == bytecode.DiscardN) {
 		end++
 	}
-	run.cost, run.next = uint8(end-run.first), &f.runs[end]
+	run.cost = uint8(end - run.first)
 	return run
 }

@@ -21,7 +21,7 @@ func (r *runner) enter(m *Machine, f *frame) {
 	r.frame, r.sources[onStack], r.sources[inConstants] = f, lisp.WindowOn(m.stack).From(offset(f.base)), f.fn.Constants
 }
 
-func (r *runner) get(o operand) lisp.Value { return *r.sources[o.source&1].At(o.offset) }
+func (r *runner) get(o operand) lisp.Value { return *r.sources[o.source&1].At(lisp.Offset(o.offset)) }
 
 func (r *runner) at(o lisp.Offset) *lisp.Value { return r.sources[onStack].At(o) }
 
@@ -30,7 +30,9 @@ func (r *runner) conclude(run *fused, holds bool) *fused {
 	if run.keeps {
 		*r.at(run.dst) = lisp.Bool(holds)
 	}
-	*run.via++
+	if run.loops {
+		r.frame.code.taken[run.first]++
+	}
 	if holds == run.sense && run.target != nil {
 		*run.taken++
 		return run.target
@@ -40,6 +42,8 @@ func (r *runner) conclude(run *fused, holds bool) *fused {
 
 // detour does a run that needs a Go call, though not one that can reach Lisp. It
 // returns the next run, or nil to leave this one to step.
+//
+//go:noinline
 func (m *Machine) detour(r *runner, run *fused) *fused {
 	done := true
 	switch run.op {
@@ -47,23 +51,10 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 		*r.at(run.dst) = lisp.Cons(r.get(run.a), r.get(run.b))
 	case bytecode.List1:
 		*r.at(run.dst) = lisp.Cons(r.get(run.a), lisp.Nil)
-	case bytecode.Symbolp:
-		return r.conclude(run, m.Bare(r.get(run.a)).IsSymbol())
-	case bytecode.Eq:
-		return r.conclude(run, m.Eq(r.get(run.a), r.get(run.b)))
 	case bytecode.Aref:
 		s, i := r.get(run.a).Str(), r.get(run.b)
 		if done = s != nil && i.IsNatural() && i.Int() < s.Len(); done {
 			*r.at(run.dst) = lisp.Int(s.At(i.Int()))
-		}
-	case bytecode.VarRef:
-		s := m.Symbol(r.get(run.b))
-		if s == nil {
-			return nil
-		}
-		v := m.ValueIn(s, m.buffer)
-		if done = !v.IsMissing(); done {
-			*r.at(run.dst) = v
 		}
 	case bytecode.UnwindProtect:
 		m.protect(r.get(run.a))
@@ -74,10 +65,9 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 	case bytecode.PopHandler:
 		m.popHandler(r.frame)
 	case bytecode.Switch:
-		if target := m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b)); target >= 0 {
-			return &r.frame.code.runs[target]
-		}
-		return nil
+		return m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b))
+	case bytecode.SaveCurrentBuffer:
+		m.SaveCurrentBuffer()
 	}
 	if !done {
 		return nil
@@ -115,7 +105,7 @@ func (m *Machine) canCall(b *body, count int) bool {
 func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
 	code, _ := fn.Program.(*Code)
 	base := args + count
-	if code == nil || code.runs == nil || code.dynamic || code.epoch != m.trapEpoch || count < code.required || count > code.fixed ||
+	if code == nil || code.entry == nil || code.epoch != m.trapEpoch || count < code.required || count > code.fixed ||
 		base+code.size+stackSlack > len(m.stack) || len(m.frames) == cap(m.frames) || m.tooDeep() {
 		return nil
 	}
@@ -132,26 +122,27 @@ func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
 	return f
 }
 
-// switchTarget returns the index of the instruction that follows the switch at
-// another, or -1 if that takes more than a look into a table with a built-in test.
-func (m *Machine) switchTarget(f *frame, at int32, key, table lisp.Value) int32 {
+// switchTarget returns the run that follows the switch at an index, or nil
+// if that takes more than a look into a table with a built-in test.
+func (m *Machine) switchTarget(f *frame, at int32, key, table lisp.Value) *fused {
 	t := table.HashTable()
 	if t == nil || t.HasCustomTest() {
-		return -1
+		return nil
 	}
-	pc, found := t.Glance(key)
-	if !found {
+	pc, found, sure := m.Glance(t, m.Bare(key))
+	if !sure {
 		var err error
 		if pc, found, err = m.GetHash(t, key); err != nil {
-			return -1
+			return nil
 		}
 	}
 	if !found {
-		return at + 1
+		return f.code.runs[at+1]
 	}
 	target := f.code.caseAt(at, pc)
-	if target >= 0 {
+	run := f.code.runAt(target)
+	if run != nil {
 		f.code.switched[target]++
 	}
-	return target
+	return run
 }

@@ -22,10 +22,10 @@ func (m *Machine) sprint(entry int) (result lisp.Value, err error) {
 resume:
 	for {
 		r.enter(m, m.topFrame())
-		if r.frame.code.runs == nil || m.Noting() || m.interrupt.Load() {
+		run, fuel := r.frame.code.runAt(r.frame.ip), m.nextClock-m.clock
+		if run == nil || m.Noting() || m.interrupt.Load() {
 			return result, nil
 		}
-		run, fuel := &r.frame.code.runs[r.frame.ip], m.nextClock-m.clock
 		for {
 			var holds bool
 			if fuel -= int64(run.cost); fuel < 0 {
@@ -64,16 +64,10 @@ resume:
 				holds = r.get(run.a).IsNumber()
 				goto tested
 			case bytecode.Symbolp:
-				a := r.get(run.a)
-				if holds = a.IsSymbol(); a.Is(lisp.KindPositioned) {
-					goto aside
-				}
+				holds = m.Bare(r.get(run.a)).IsSymbol()
 				goto tested
 			case bytecode.Eq:
-				a, b := r.get(run.a), r.get(run.b)
-				if holds = a == b; !holds && (a.Is(lisp.KindPositioned) || b.Is(lisp.KindPositioned)) {
-					goto aside
-				}
+				holds = m.Bare(r.get(run.a)) == m.Bare(r.get(run.b))
 				goto tested
 			case bytecode.Lss:
 				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
@@ -218,10 +212,19 @@ resume:
 
 			case bytecode.VarRef:
 				s := m.Symbol(r.get(run.b))
-				if s == nil || s.Has(lisp.Indirect) || s.Raw(lisp.ValueCell).IsMissing() {
-					goto aside
+				if s == nil || s.Has(lisp.Aliased) {
+					goto giveUp
 				}
-				*r.at(run.dst) = *s.Raw(lisp.ValueCell)
+				cell := s.Raw(lisp.ValueCell)
+				if s.Has(lisp.Localized) && m.buffer != nil {
+					if local := m.buffer.Locals.Find(s); local != nil {
+						cell = &local.Value
+					}
+				}
+				if cell.IsMissing() {
+					goto giveUp
+				}
+				*r.at(run.dst) = *cell
 			case bytecode.VarSet:
 				s := m.Symbol(r.get(run.b))
 				if s == nil || s.Has(lisp.Guarded) {
@@ -278,7 +281,7 @@ resume:
 				if def.Is(lisp.KindFunc) {
 					if f := m.pushPlainCall(def.Func(), args, count); f != nil {
 						r.enter(m, f)
-						run, fuel = &f.code.runs[0], m.nextClock-m.clock
+						run, fuel = f.code.entry, m.nextClock-m.clock
 						continue
 					}
 				}
@@ -302,12 +305,12 @@ resume:
 				}
 				m.stack[r.frame.args-1] = r.get(run.a)
 				f := &m.frames[index-1]
-				if f.ip++; int(f.ip) >= len(f.code.runs) {
+				f.ip++
+				if run = f.code.runAt(f.ip); run == nil {
 					m.clock = m.nextClock - fuel
 					return result, nil
 				}
 				r.enter(m, f)
-				run = &f.code.runs[f.ip]
 				continue
 			case opStep:
 				goto giveUp

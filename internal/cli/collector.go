@@ -18,6 +18,7 @@ func TuneCollector() {
 	debug.SetMemoryLimit(int64(budget))
 	debug.SetGCPercent(-1) // or the ballast itself would start a collection
 	ballast = make([]byte, min(24<<20, budget/16))
+	preferHugePages(int(min(128<<20, budget/8)))
 	debug.SetGCPercent(200)
 }
 

@@ -3,11 +3,7 @@ package lisp
 import "bytes"
 
 // Eq is eq, under which a symbol with position may be its symbol.
-func (h *Heap) Eq(a, b Value) bool {
-	return a == b || (a.Is(KindPositioned) || b.Is(KindPositioned)) && h.sameBare(a, b)
-}
-
-func (h *Heap) sameBare(a, b Value) bool { return h.Bare(a) == h.Bare(b) }
+func (h *Heap) Eq(a, b Value) bool { return h.Bare(a) == h.Bare(b) }
 
 // Eql is eql.
 func (h *Heap) Eql(a, b Value) bool {

@@ -105,16 +105,19 @@ func (t *HashTable) Copy() *HashTable {
 	return &c
 }
 
-// Glance looks for that very key among the first few entries, which for a switch is
-// quicker than GetHash. A miss proves nothing.
-func (t *HashTable) Glance(key Value) (v Value, found bool) {
-	const few = 8
-	for i := range t.entries[:min(len(t.entries), few)] {
-		if e := &t.entries[i]; e.key == key {
-			return e.value, true
+// Glance is GetHash for a switch, whose keys are mostly a few symbols or fixnums:
+// to look at each is quicker than to hash. It says whether it could tell.
+func (h *Heap) Glance(t *HashTable, key Value) (v Value, found, sure bool) {
+	const few = 12
+	if len(t.entries) > few || !key.IsSymbol() && !key.IsFixnum() {
+		return Nil, false, false
+	}
+	for i := range t.entries {
+		if e := &t.entries[i]; h.Bare(e.key) == key {
+			return e.value, true, true
 		}
 	}
-	return Nil, false
+	return Nil, false, true
 }
 
 // GetHash returns the value of key, and whether it has one.

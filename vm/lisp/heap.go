@@ -6,6 +6,8 @@ type Heap struct {
 	floats  uint32
 	known   []Symbol
 	journal *Journal
+	// positions is the value cell of symbols-with-pos-enabled.
+	positions *Value
 
 	// Version is the major version of the Emacs whose C code is imitated.
 	Version int
@@ -21,6 +23,8 @@ type Heap struct {
 	ids         map[Value]int
 }
 
+var symPositionsEnabled = Known("symbols-with-pos-enabled")
+
 // NewHeap returns a heap that imitates that major version of Emacs.
 func NewHeap(version int) *Heap {
 	h := &Heap{Version: version, known: make([]Symbol, len(known.values)), ids: map[Value]int{}}
@@ -35,6 +39,7 @@ func NewHeap(version int) *Heap {
 		s.cells[ValueCell] = v
 		s.flags |= Constant | Special
 	}
+	h.positions = h.Symbol(symPositionsEnabled).Raw(ValueCell)
 	return h
 }
 

@@ -144,9 +144,10 @@ func (v Value) Items(yield func(item Value) bool) {
 
 // Memq returns the tail of list that starts with item, or nil. It never fails.
 func (h *Heap) Memq(item, list Value) Value {
-	for tail := range list.Tails {
-		if h.Eq(tail.Car(), item) {
-			return tail
+	var cycle Cycle
+	for item = h.Bare(item); list.IsCons() && !cycle.Meets(list); list = list.Cdr() {
+		if h.Bare(list.Car()) == item {
+			return list
 		}
 	}
 	return Nil
@@ -154,8 +155,9 @@ func (h *Heap) Memq(item, list Value) Value {
 
 // Assq returns the element of alist whose car is key, or nil. It never fails.
 func (h *Heap) Assq(key, alist Value) Value {
-	for entry := range alist.Items {
-		if entry.IsCons() && h.Eq(entry.Car(), key) {
+	var cycle Cycle
+	for key = h.Bare(key); alist.IsCons() && !cycle.Meets(alist); alist = alist.Cdr() {
+		if entry := alist.Car(); entry.IsCons() && h.Bare(entry.Car()) == key {
 			return entry
 		}
 	}
@@ -165,8 +167,8 @@ func (h *Heap) Assq(key, alist Value) Value {
 // PlistMember returns the tail of plist that starts with key, or nil. It never fails.
 func (h *Heap) PlistMember(plist, key Value) Value {
 	var cycle Cycle
-	for ; plist.IsCons() && !cycle.Meets(plist); plist = plist.Cdr().Cdr() {
-		if h.Eq(plist.Car(), key) {
+	for key = h.Bare(key); plist.IsCons() && !cycle.Meets(plist); plist = plist.Cdr().Cdr() {
+		if h.Bare(plist.Car()) == key {
 			return plist
 		}
 	}

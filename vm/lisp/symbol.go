@@ -192,23 +192,5 @@ func (h *Heap) Put(symbol, property, v Value) error {
 	return err
 }
 
-var symPositionsEnabled = Known("symbols-with-pos-enabled")
-
-// Bare returns the symbol in a symbol with position, while those count as
-// symbols. Anything else it returns as it is.
-func (h *Heap) Bare(v Value) Value {
-	if v.Is(KindPositioned) {
-		return h.unposition(v)
-	}
-	return v
-}
-
-func (h *Heap) unposition(v Value) Value {
-	if enabled := h.Cell(h.Symbol(symPositionsEnabled), ValueCell); enabled.IsNil() || enabled == Unbound {
-		return v
-	}
-	return v.Positioned().Symbol
-}
-
 // AsSymbol returns the cells of v if symbolp holds for it, else nil.
 func (h *Heap) AsSymbol(v Value) *Symbol { return h.Symbol(h.Bare(v)) }

@@ -239,6 +239,16 @@ func (v Value) Obarray() *Obarray { return pointer[Obarray](v, KindObarray) }
 // Positioned returns the symbol with position that v is, or nil.
 func (v Value) Positioned() *Positioned { return pointer[Positioned](v, KindPositioned) }
 
+// Bare returns the symbol in a symbol with position, while those count as
+// symbols. Anything else it returns as it is.
+func (h *Heap) Bare(v Value) Value {
+	// The fields are spelt out so that Go inlines this into loops over lists.
+	if v.n == tagBase|int64(KindPositioned) && h.positions.p != nil && h.positions.n != tagBase|int64(KindUnbound) {
+		return (*Positioned)(v.p).Symbol
+	}
+	return v
+}
+
 // Object returns the object behind a Handle, or nil.
 func (v Value) Object() Object {
 	if handle := pointer[Handle](v, KindObject); handle != nil {

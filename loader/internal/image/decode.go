@@ -23,7 +23,7 @@ type Decoder struct {
 	heap    *lisp.Heap
 	maker   Maker
 	symbols []*lisp.Symbol
-	made    map[ref]lisp.Value
+	pages   []*[pageSize]lisp.Value // the objects made so far, by number
 
 	// An object is first made empty, so that cycles and long lists need no
 	// recursion. Hash tables are filled last, when their keys are complete.
@@ -39,7 +39,8 @@ type emptyTable struct {
 // Attach interns the image's symbols in a new heap. Their cells are decoded when
 // they are first used.
 func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
-	d := &Decoder{img: img, heap: h, maker: maker, symbols: h.InternAll(img.names), made: map[ref]lisp.Value{}}
+	d := &Decoder{img: img, heap: h, maker: maker, symbols: h.InternAll(img.names)}
+	d.pages = make([]*[pageSize]lisp.Value, len(img.index)/wordSize/pageSize+1)
 	h.Fill = func(s *lisp.Symbol, c lisp.Cell) lisp.Value { return d.decode(img.symbols[s.Origin].cells[c]) }
 	for i, s := range d.symbols {
 		stored := &img.symbols[i]
@@ -89,7 +90,7 @@ func (d *Decoder) decode(at ref) lisp.Value {
 	for len(d.empty) > 0 {
 		at, d.empty = d.empty[len(d.empty)-1], d.empty[:len(d.empty)-1]
 		r.unpack(d.img.packed(at.number()))
-		d.fill(d.made[at], r)
+		d.fill(*d.place(at), r)
 	}
 	tables := d.tables
 	d.tables = nil
@@ -112,12 +113,22 @@ func (d *Decoder) value(at ref) lisp.Value {
 	case d.isImmediate(at):
 		return d.symbols[at.number()].Value()
 	}
-	v, ok := d.made[at]
-	if !ok {
-		v = d.make(at)
-		d.made[at] = v
+	place := d.place(at)
+	if place.IsNil() {
+		*place = d.make(at)
 	}
-	return v
+	return *place
+}
+
+// An object's parts have numbers near its own, so most pages are never needed.
+const pageSize = 32
+
+func (d *Decoder) place(at ref) *lisp.Value {
+	page := &d.pages[at.number()/pageSize]
+	if *page == nil {
+		*page = new([pageSize]lisp.Value)
+	}
+	return &(*page)[at.number()%pageSize]
 }
 
 var slotKinds = map[kind]lisp.Kind{kindVector: lisp.KindVector, kindRecord: lisp.KindRecord, kindFunc: lisp.KindFunc}

@@ -67,9 +67,9 @@ func (same test) entry(m *vm.Machine, key, alist lisp.Value, part func(lisp.Valu
 const quickSteps = 1 << 16
 
 func memq(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	key, tail := a[0], a[1]
+	key, tail := m.Bare(a[0]), a[1]
 	for i := 0; tail.IsCons() && i < quickSteps; i, tail = i+1, tail.Cdr() {
-		if m.Eq(tail.Car(), key) {
+		if m.Bare(tail.Car()) == key {
 			return tail, nil
 		}
 	}
@@ -80,9 +80,9 @@ func memq(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func assq(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	key, tail := a[0], a[1]
+	key, tail := m.Bare(a[0]), a[1]
 	for i := 0; tail.IsCons() && i < quickSteps; i, tail = i+1, tail.Cdr() {
-		if entry := tail.Car(); entry.IsCons() && m.Eq(entry.Car(), key) {
+		if entry := tail.Car(); entry.IsCons() && m.Bare(entry.Car()) == key {
 			return entry, nil
 		}
 	}
@@ -93,14 +93,14 @@ func assq(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func (same test) member(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if onlyEq(a[0]) {
+	if onlyEq(m.Bare(a[0])) {
 		return memq(m, a)
 	}
 	return same.tail(m, a[0], a[1])
 }
 
 func assoc(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if a[2].IsNil() && onlyEq(a[0]) {
+	if a[2].IsNil() && onlyEq(m.Bare(a[0])) {
 		return assq(m, a)
 	}
 	return calling(a[2], isEqualFromList).entry(m, a[0], a[1], lisp.Value.Car)

@@ -3,6 +3,7 @@ package printing
 import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/buffers"
 	"elcdbg/vm/text"
 )
 
@@ -113,7 +114,7 @@ func insert(m *vm.Machine, b *text.Buffer, escape bool, produce producer) error 
 	o.EscapeMultibyte = o.EscapeMultibyte || !b.Multibyte()
 	data, err := produce(o)
 	if err == nil {
-		_, err = m.CallPrimitive("insert", lisp.NewString(data, true).Value())
+		err = buffers.InsertBytes(m, data, true)
 	}
 	return err
 }

@@ -170,7 +170,7 @@ func permanentFunctions(m *vm.Machine, hook lisp.Value) lisp.Value {
 
 // resetTables gives the current buffer the standard tables, and no keymap.
 func resetTables(m *vm.Machine) error {
-	for _, kind := range []string{"syntax", "category", "case"} {
+	for _, kind := range []string{"syntax", "case"} {
 		table, err := m.CallPrimitive("standard-" + kind + "-table")
 		if err == nil {
 			_, err = m.CallPrimitive("set-"+kind+"-table", table)
@@ -179,6 +179,8 @@ func resetTables(m *vm.Machine) error {
 			return err
 		}
 	}
+	// Nil stands for the standard category table, which is slow to decode.
+	m.Assign(&m.Buffer().Tables.Category, lisp.Nil)
 	_, err := m.CallPrimitive("use-local-map", lisp.Nil)
 	return err
 }
