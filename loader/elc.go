@@ -35,6 +35,9 @@ const (
 // stands for stdin.
 func OpenFile(path string, stdin io.Reader) (*File, error) { return elc.Open(path, stdin) }
 
+// ReadFile returns the content of a file of any kind, unzipped if need be.
+func ReadFile(path string) ([]byte, error) { return elc.ReadFile(path) }
+
 // ParseFile is OpenFile for content that is already in memory.
 func ParseFile(name string, data []byte) (*File, error) { return elc.Parse(name, data) }
 

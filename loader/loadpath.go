@@ -44,6 +44,9 @@ func (s *Setup) findFolders() (f searchFolders, err error) {
 	return f, nil
 }
 
+// Options returns the options that s was made with.
+func (s *Setup) Options() Options { return s.options }
+
 // Folders returns the absolute names of what goes before Emacs's own folders on
 // the load path. A machine leaves out File's folder if it is among Emacs's own.
 func (o Options) Folders() ([]string, error) {

@@ -27,7 +27,7 @@ func newRoot() *cobra.Command {
 	})
 	addDebugger(root, flags)
 	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
-	root.AddCommand(newDisasm(), newInfo(), newRun(flags), newPrimitives(flags))
+	root.AddCommand(newCheck(flags), newDisasm(), newInfo(), newRun(flags), newPrimitives(flags))
 	return root
 }
 

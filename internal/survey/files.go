@@ -54,7 +54,7 @@ func isFile(path string, entry fs.DirEntry) bool {
 }
 
 // Map yields work's result for each file, in order, working ahead on every core.
-func Map[T any](files []string, work func(file string) T) iter.Seq[T] {
+func Map[F, T any](files []F, work func(file F) T) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		// Little outlives each file, so the collector would run all the time. It
 		// counts these pages, which are never touched, as live.

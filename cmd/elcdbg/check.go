@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"elcdbg/internal/check"
+	"elcdbg/internal/cli"
+	"elcdbg/loader"
+)
+
+func newCheck(flags *cli.Flags) *cobra.Command {
+	var (
+		c                check.Command
+		recompile, rules bool
+	)
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Find faults in compiled files",
+		Long: `Find the faults that make code work from source and fail once compiled: macros
+compiled as calls, special variables bound lexically, stale or damaged files,
+missing requires and more. A folder is searched through for .elc files. None of
+their code runs. The .el beside each lets more be found, and gives the lines.
+
+An error is certain and a warning very likely; either makes the exit status 1.
+
+--recompile has your Emacs build each source in a temporary folder, which runs
+its macros and compile-time code, unconfined.` + cli.SourceHelp,
+		Example: `  elcdbg check my-package.elc
+  elcdbg check --recompile ~/.emacs.d/elpa
+  elcdbg check --json --disable stale,other-version lisp/`,
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if rules {
+				return check.ListRules(cmd.OutOrStdout())
+			} else if len(paths) == 0 {
+				return errors.New("check needs a file or a folder; see 'elcdbg check --help'")
+			}
+			if c.Setup, err = flags.Setup(cmd, nil); err != nil {
+				return err
+			}
+			if recompile {
+				c.Recompile = new(flags.Compile())
+			}
+			c.Open = func(path string) (*loader.File, error) { return flags.OpenFile(cmd, path) }
+			c.Stdout, c.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return c.Run(cmd.Context(), paths)
+		},
+	}
+	cmd.Flags().BoolVar(&recompile, "recompile", false, "also report each function that a fresh build of the source does not give")
+	cmd.Flags().BoolVar(&c.Hints, "hints", false, "also print what is possible, but often intended")
+	cmd.Flags().BoolVar(&c.JSON, "json", false, "print a JSON object for each finding, hints too")
+	cmd.Flags().StringSliceVar(&c.Disabled, "disable", nil, "switch off each `RULE` in a list with commas (repeatable)")
+	cmd.Flags().BoolVar(&rules, "rules", false, "list the rules, and exit")
+	return cmd
+}

@@ -1,0 +1,100 @@
+package check
+
+import (
+	"elcdbg/loader"
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+// fresh answers for a newly started Emacs. Its machine runs nothing.
+type fresh struct {
+	m *vm.Machine
+	// release is "" without an Emacs. The machine then knows the primitives and
+	// little else, so that a name which it lacks proves nothing.
+	release   string
+	functions map[string]*definition
+}
+
+func newFresh(setup *loader.Setup) (*fresh, error) {
+	m, err := setup.Machine(nil, nil)
+	return &fresh{m: m, release: setup.Release(), functions: map[string]*definition{}}, err
+}
+
+func (e *fresh) cell(name string, cell lisp.Cell) lisp.Value {
+	if symbol := e.m.Obarray().Find([]byte(name)); symbol != nil {
+		return e.m.Cell(symbol, cell)
+	}
+	return lisp.Nil
+}
+
+// function returns the definition of a name, or nil.
+func (e *fresh) function(name string) *definition {
+	d, known := e.functions[name]
+	if known {
+		return d
+	}
+	if v := e.cell(name, lisp.FunctionCell); v.IsTrue() {
+		d = &definition{name: name, behavior: signatureOf(v)}
+		switch head := v.Car().Name(); {
+		case v.IsSymbol():
+			d.kind, d.target = isAlias, v.Name()
+		case head == "macro" || v.Subr() != nil && v.Subr().Max == lisp.Unevalled:
+			d.kind = isMacro
+		case head == "autoload" && v.Nth(1).IsString():
+			d.kind, d.target = isAutoload, v.Nth(1).Str().String()
+			if typ := v.Nth(4); typ == lisp.T || typ.Name() == "macro" {
+				d.kind = isMacroAutoload
+			}
+		}
+	}
+	e.functions[name] = d
+	return d
+}
+
+// variable reports whether a variable has a value, and whether it is special.
+func (e *fresh) variable(name string) (bound, special bool) {
+	symbol := e.m.Obarray().Find([]byte(name))
+	if symbol == nil {
+		return false, false
+	}
+	special = symbol.Has(lisp.Special)
+	return special || symbol.Has(lisp.Indirect) || *symbol.Raw(lisp.ValueCell) != lisp.Unbound, special
+}
+
+// strings returns the names or strings in the list that a variable holds.
+func (e *fresh) strings(variable string) (list []string) {
+	for item := range e.cell(variable, lisp.ValueCell).Items {
+		if item.IsString() {
+			list = append(list, item.Str().String())
+		} else {
+			list = append(list, item.Name())
+		}
+	}
+	return list
+}
+
+// names lists the symbols that have something in a cell.
+func (e *fresh) names(cell lisp.Cell) (list []string) {
+	for _, symbol := range e.m.Obarray().Symbols() {
+		if v := *symbol.Raw(cell); v != lisp.Unbound && (cell == lisp.ValueCell || v.IsTrue()) {
+			list = append(list, symbol.Name())
+		}
+	}
+	return list
+}
+
+// ownFolders returns the folders of Emacs's own library.
+func (e *fresh) ownFolders(added []string) (own []string) {
+	skip := map[string]bool{}
+	for _, folder := range added {
+		skip[folder] = true
+	}
+	for _, folder := range e.strings("load-path") {
+		if skip[folder] {
+			delete(skip, folder) // if it comes again, it is Emacs's too
+		} else {
+			own = append(own, folder)
+		}
+	}
+	return own
+}
