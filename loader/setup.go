@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"elcdbg/internal/emacs"
@@ -131,6 +132,12 @@ func (s *Setup) Release() string {
 
 // File returns the file to debug, or nil.
 func (s *Setup) File() *File { return s.options.File }
+
+// Given returns the folders that Options.LoadPath and Options.Elpa put on the load path.
+func (s *Setup) Given() []string { return slices.Concat(s.folders.given, s.folders.packages) }
+
+// Buffer returns the file and line that Options.Buffer names; the file is "" for none.
+func (s *Setup) Buffer() (file string, line int) { return s.visit.file, s.visit.line }
 
 // absolute returns a name as Lisp wants it: absolute, and with slashes.
 func (s *Setup) absolute(name string) string {

@@ -1,16 +1,19 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"elcdbg/internal/cli"
 	"elcdbg/internal/listing"
+	"elcdbg/internal/paste"
 	"elcdbg/loader"
 )
 
-func newDisasm() *cobra.Command {
+func newDisasm(flags *cli.Flags) *cobra.Command {
 	var options listing.Options
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -18,20 +21,26 @@ func newDisasm() *cobra.Command {
 		Short: "List the byte-code of a compiled file",
 		Long: `List the byte-code of a compiled file, or of some of its functions with the
 lambdas nested in them, without running anything. The column "stack" is the
-depth of the stack before each instruction, or "-" where no path leads.`,
+depth of the stack before each instruction, or "-" where no path leads.
+
+FILE may also be text, such as a backtrace, that has a #[...] or (byte-code ...)
+in it. With -L, the compiled files under DIR are searched for that code.`,
 		Example: `  elcdbg disasm s.elc s-trim
   elcdbg disasm --format emacs dash.elc -- -map
-  elcdbg disasm --format dot s.elc s-split-up-to | dot -Tsvg > flow.svg`,
+  elcdbg disasm --format dot s.elc s-split-up-to | dot -Tsvg > flow.svg
+  elcdbg disasm - -L ~/.emacs.d/elpa < backtrace.txt`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file, err := loader.OpenFile(args[0], cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
 			if asJSON {
 				options.Format = "json"
 			}
 			options.Functions, options.Terminal = args[1:], term.IsTerminal(int(os.Stdout.Fd()))
+			file, err := loader.OpenFile(args[0], cmd.InOrStdin())
+			if text, ok := errors.AsType[*loader.WrongKind](err); ok {
+				return paste.List(cmd, flags, text, options)
+			} else if err != nil {
+				return err
+			}
 			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
 		},
 	}

@@ -31,11 +31,12 @@ type Console struct {
 func NewConsole(cmd *cobra.Command) *Console {
 	return &Console{
 		in: bufio.NewReader(cmd.InOrStdin()), out: bufio.NewWriter(cmd.OutOrStdout()), err: cmd.ErrOrStderr(),
-		onTerminal: [2]bool{vm.Stdout: isTerminal(cmd.OutOrStdout()), vm.Stderr: isTerminal(cmd.ErrOrStderr())},
+		onTerminal: [2]bool{vm.Stdout: IsTerminal(cmd.OutOrStdout()), vm.Stderr: IsTerminal(cmd.ErrOrStderr())},
 	}
 }
 
-func isTerminal(w io.Writer) bool {
+// IsTerminal reports whether w writes to a terminal.
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

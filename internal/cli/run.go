@@ -202,7 +202,7 @@ type result struct {
 }
 
 func (r *Run) printJSON(v lisp.Value, err error) {
-	line := result{Output: withOctalBytes(r.console.captured.Bytes())}
+	line := result{Output: WithOctalBytes(r.console.captured.Bytes())}
 	r.console.captured.Reset()
 	if lacking, ok := errors.AsType[*vm.UnsupportedError](err); ok {
 		line.Unsupported, line.Detail = lacking.Name, lacking.Detail
@@ -219,8 +219,8 @@ func (r *Run) printJSON(v lisp.Value, err error) {
 	_ = r.console.Flush()
 }
 
-// withOctalBytes returns output with an octal escape for each byte that JSON cannot hold.
-func withOctalBytes(output []byte) string {
+// WithOctalBytes returns output with an octal escape for each byte that JSON cannot hold.
+func WithOctalBytes(output []byte) string {
 	var text []byte
 	for len(output) > 0 {
 		c, size := utf8.DecodeRune(output)

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -163,32 +164,32 @@ func (a *alignment) rows(shown func() [2][]line) (rows []Row) {
 		return nil
 	}
 	labels, lines := a.labels(order), shown()
+	var next [2]int // the line of each side that is to come
+	laid := map[string]bool{}
 	for _, at := range order {
-		row := Row{OldPC: none, NewPC: none}
-		for side, pc := range []*int{&row.OldPC, &row.NewPC} {
-			if at[side] != none {
-				l := lines[side][at[side]]
-				*pc, row.Op, row.Operand, row.Note = l.pc, l.op, l.operand, l.note
-				if l.target != none && l.operand != "" {
-					row.Operand += " "
+		pcs := [2]int{none, none}
+		var row Row
+		for side, i := range at {
+			if i == none {
+				continue
+			}
+			l := lines[side][i]
+			pcs[side], row = l.pc, Row{Op: l.op, Operand: l.operand, Note: l.note}
+			if l.target != none {
+				row.Operand = strings.TrimSpace(l.operand + " " + labels[side][l.target])
+			}
+			if label := labels[side][i]; label != "" && !laid[label] {
+				// One row serves both sides if the other's target is its next line.
+				where := [2]int{none, none}
+				where[side] = l.pc
+				if other := 1 - side; labels[other][next[other]] == label {
+					where[other], laid[label] = lines[other][next[other]].pc, true
 				}
-				row.Operand += labels[side][l.target]
+				rows = append(rows, Row{OldPC: where[0], NewPC: where[1], Label: label})
 			}
 		}
-		rows = append(appendLabels(rows, row, labels[0][at[0]], labels[1][at[1]]), row)
-	}
-	return rows
-}
-
-func appendLabels(rows []Row, at Row, before, after string) []Row {
-	if before != "" && before == after {
-		return append(rows, Row{OldPC: at.OldPC, NewPC: at.NewPC, Label: before})
-	}
-	if before != "" {
-		rows = append(rows, Row{OldPC: at.OldPC, NewPC: none, Label: before})
-	}
-	if after != "" {
-		rows = append(rows, Row{OldPC: none, NewPC: at.NewPC, Label: after})
+		row.OldPC, row.NewPC = pcs[0], pcs[1]
+		rows, next = append(rows, row), [2]int{max(next[0], at[0]+1), max(next[1], at[1]+1)}
 	}
 	return rows
 }

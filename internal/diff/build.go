@@ -42,7 +42,11 @@ type line struct {
 	target  int // the index of the line that it jumps to, or none
 }
 
-const none = -1
+const (
+	none = -1
+	// caseOp is indented to stand under its switch.
+	caseOp = "  case"
+)
 
 func (l line) key() string { return l.op + " " + l.operand }
 
@@ -161,7 +165,7 @@ func linesOf(r *routine, s *speller) []line {
 // of a hash table means nothing.
 func casesOf(in disasm.Line, spell func(lisp.Value) string) (cases []line) {
 	for _, edge := range in.Jumps {
-		cases = append(cases, line{pc: int(in.PC), op: "  case", operand: spell(edge.Key), target: edge.To})
+		cases = append(cases, line{pc: int(in.PC), op: caseOp, operand: spell(edge.Key), target: edge.To})
 	}
 	slices.SortFunc(cases, func(a, b line) int { return cmp.Or(a.target-b.target, cmp.Compare(a.operand, b.operand)) })
 	return cases

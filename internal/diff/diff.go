@@ -39,6 +39,8 @@ type Trait struct {
 	New  string `json:"new"`
 }
 
+const stackTrait = "stack"
+
 // Changed reports whether the builds differ in this function.
 func (p *Pair) Changed() bool {
 	return p.Old == nil || p.New == nil || p.Traits != nil || p.Rows != nil
@@ -125,7 +127,7 @@ func (c comparison) traits(a, b *routine) (changes []Trait) {
 		changes = append(changes, Trait{"interactive", oldShown.interactive, newShown.interactive})
 	}
 	if x.stack != y.stack {
-		changes = append(changes, Trait{"stack", x.stack, y.stack})
+		changes = append(changes, Trait{stackTrait, x.stack, y.stack})
 	}
 	return changes
 }

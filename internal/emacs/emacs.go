@@ -2,7 +2,6 @@
 package emacs
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +20,12 @@ const DefaultLimit = 2 * time.Minute
 
 // ErrTimeout is wrapped by the error of a batch run that passed its time limit.
 var ErrTimeout = errors.New("did not finish")
+
+// MaxOutput is the most bytes that a batch run may print on either stream.
+const MaxOutput = 32 << 20
+
+// ErrFlood is wrapped by the error of a batch run that printed more than that.
+var ErrFlood = fmt.Errorf("printed more than %d MB", MaxOutput>>20)
 
 // Emacs is an installed Emacs.
 type Emacs struct {
@@ -78,6 +83,7 @@ type Job struct {
 	Args  []string      // what follows -Q --batch
 	Dir   string        // the working folder, if not ours
 	Env   []string      // NAME=VALUE entries added to our environment
+	Input string        // its standard input
 	Limit time.Duration // DefaultLimit if zero
 }
 
@@ -86,25 +92,42 @@ type Output struct {
 	Stdout, Stderr []byte
 }
 
-// Batch runs job with an empty standard input. The output is valid even with
-// an error, which wraps ErrTimeout or an *exec.ExitError where those apply.
+// sink keeps output up to MaxOutput, and then calls full.
+type sink struct {
+	text []byte
+	full context.CancelCauseFunc
+}
+
+func (s *sink) Write(text []byte) (int, error) {
+	if len(s.text) > MaxOutput {
+		s.full(ErrFlood)
+	} else {
+		s.text = append(s.text, text...)
+	}
+	return len(text), nil
+}
+
+// Batch runs job. The output is valid even with an error, which wraps ErrTimeout,
+// ErrFlood or an *exec.ExitError where those apply.
 func (e *Emacs) Batch(ctx context.Context, job Job) (Output, error) {
 	if job.Limit == 0 {
 		job.Limit = DefaultLimit
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, job.Limit, fmt.Errorf("%w within %v", ErrTimeout, job.Limit))
 	defer cancel()
+	ctx, full := context.WithCancelCause(ctx)
+	defer full(nil)
 
-	var stdout, stderr bytes.Buffer
+	stdout, stderr := sink{full: full}, sink{full: full}
 	cmd := exec.CommandContext(ctx, e.Path, append([]string{"-Q", "--batch"}, job.Args...)...)
 	cmd.Dir = job.Dir
 	cmd.Env = append(cmd.Environ(), job.Env...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(job.Input), &stdout, &stderr
 	// A child of a wrapper script may hold the pipes open after the kill.
 	cmd.WaitDelay = time.Second
 
 	err := cmd.Run()
-	out := Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes()}
+	out := Output{Stdout: stdout.text, Stderr: stderr.text}
 	switch {
 	case err == nil:
 		return out, nil

@@ -1,15 +1,33 @@
 package stepper
 
 import (
+	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
 
 var (
+	symAutoload       = lisp.Known("autoload")
 	symError          = lisp.Known("error")
 	symLambda         = lisp.Known("lambda")
 	symLexicalBinding = lisp.Known("lexical-binding")
 )
+
+// PrepareCall reads expr and does all that comes before the debugger's clock
+// starts: it expands the macros, and autoloads the function.
+func PrepareCall(m *vm.Machine, expr string) (lisp.Value, error) {
+	form, err := loader.ReadExpression(m.Heap, expr)
+	if err == nil {
+		form, err = expandMacros(m, form)
+	}
+	if err != nil {
+		return lisp.Nil, err
+	}
+	if def, _ := m.Indirect(form.Car()); form.Car().IsSymbol() && def.Car() == symAutoload {
+		err = m.Autoload(def, form.Car(), lisp.Nil)
+	}
+	return form, err
+}
 
 // An expander expands the macros of a call ahead of time, so that the user does
 // not step through them. It leaves for eval whatever it is not sure of: a macro

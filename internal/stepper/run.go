@@ -153,23 +153,13 @@ func (r *run) activate() {
 	r.plan()
 }
 
-var symAutoload = lisp.Known("autoload")
-
 // evaluate runs a call, doing first what would only be in the user's way.
 func (r *run) evaluate(expr string) (lisp.Value, error) {
 	m := r.m
 	m.SetLimit(r.limit())
-	form, err := loader.ReadExpression(m.Heap, expr)
-	if err == nil {
-		form, err = expandMacros(m, form)
-	}
+	form, err := PrepareCall(m, expr)
 	if err != nil {
 		return lisp.Nil, err
-	}
-	if def, _ := m.Indirect(form.Car()); form.Car().IsSymbol() && def.Car() == symAutoload {
-		if err := m.Autoload(def, form.Car(), lisp.Nil); err != nil {
-			return lisp.Nil, err
-		}
 	}
 	r.activate()
 	return m.Eval(form, lisp.T)

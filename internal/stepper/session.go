@@ -76,14 +76,16 @@ func New(config Config) *Session {
 // Start loads the file and runs to the first pause. No other method but
 // Interrupt, Progress and Close may be called unless it has succeeded.
 func (s *Session) Start() error {
-	if s.config.Expr != "" {
-		if err := checkSyntax(s.config.Expr); err != nil {
-			return err
-		}
-		s.calls = []string{s.config.Expr}
-	}
 	if err := s.reload(); err != nil {
 		return err
+	}
+	if s.config.Expr != "" {
+		expr, notes, err := s.expression(s.config.Expr)
+		if err != nil {
+			return err
+		}
+		s.calls = []string{expr}
+		defer s.noteAll(notes)
 	}
 	if !s.config.StopOnLoad {
 		// Only now can foo+1 be told from a function of that name.
@@ -174,10 +176,11 @@ func (s *Session) Restart() error {
 	return nil
 }
 
-// Call evaluates expr, paused before its first instruction. A call that is in
-// progress is taken back first; one that has ended keeps its effects.
-func (s *Session) Call(expr string) error {
-	if err := checkSyntax(expr); err != nil {
+// Call evaluates an expression or pasted byte-code, paused before its first instruction.
+// A call that is in progress is taken back first; one that has ended keeps its effects.
+func (s *Session) Call(text string) error {
+	expr, notes, err := s.expression(text)
+	if err != nil {
 		return err
 	}
 	s.prepare()
@@ -197,6 +200,7 @@ func (s *Session) Call(expr string) error {
 	s.calls = append(s.calls[:p.phase], expr)
 	s.travel(s.startOfCall())
 	s.settle("")
+	s.noteAll(notes)
 	return nil
 }
 
