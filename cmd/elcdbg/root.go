@@ -29,6 +29,8 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
 	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(), newRun(flags), newPrimitives(flags))
 	root.AddCommand(newDiff(flags), newCompare(flags))
+	root.AddCommand(newMan())
+	addCompletions(root)
 	return root
 }
 
