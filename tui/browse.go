@@ -11,7 +11,9 @@ import (
 // A visit is a function that the code pane shows instead of the running one.
 type visit struct {
 	name string
-	from int // the row to come back to
+	// What esc comes back to.
+	from  int
+	pages []*pane
 }
 
 func (m *model) browsing() string {
@@ -54,7 +56,7 @@ func (m *model) visit(name string, pc int, failed func(error)) {
 			failed(err)
 			return
 		}
-		m.trail = append(m.trail, visit{name, m.panes.code.cursor})
+		m.trail = append(m.trail, visit{name, m.panes.code.cursor, m.pages})
 		m.scene.browsed, m.pages, m.focus = code, nil, m.panes.code
 		m.panes.constants.homing, m.panes.jumps.homing = true, true
 		m.panes.code.moveTo(lineAt(code, pc))
@@ -67,6 +69,8 @@ func (m *model) leaveFunction() {
 	m.do(func(*stepper.Session) error { return nil }, func() {
 		m.panes.constants.homing, m.panes.jumps.homing = true, true
 		m.panes.code.moveTo(last.from)
+		m.pages = last.pages
+		m.invalidate()
 	})
 }
 

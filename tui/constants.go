@@ -22,7 +22,7 @@ func constantsTable(s *scene, width int) table {
 		c := code.Constants[i]
 		value := choose(c.InUse, span{c.Value, good}, valueSpan(c.Value, false))
 		r := row{{number(i, t.length-1), faint}, {choose(c.InUse, " ▸ ", "   "), good}, value}
-		return spread(r, row{{when(c.Captured, "captured"), faint}}, width)
+		return spread(r, row{{when(c.Captured, choose(r.width()+len(" captured") > width, "capt.", "captured")), faint}}, width)
 	}
 	t.open = func(m *model, i int) { m.followConstant(code, i) }
 	return t

@@ -81,7 +81,7 @@ func (m *model) report(most int) []row {
 	var first, rest []row
 	switch p := m.active(); {
 	case m.slow():
-		return []row{m.progress()}
+		return []row{m.progress(), {{m.worker.lastLine(), faint}}}
 	case m.prompt != nil && len(m.prompt.choices) > 0:
 		return []row{m.prompt.choiceRow(width)}
 	case m.prompt != nil && m.prompt.note != "":

@@ -23,6 +23,9 @@ func (m *model) header() row {
 	if name.width()+2+status.width() >= room {
 		name = name[:2].cut(max(room/4, room-3-status.width()))
 	}
+	if name.width() < min(8, 1+cells(s.File)) {
+		return join(status.fit(room), position)
+	}
 	return join(join(name, row{gap, gap}, status).fit(room), position)
 }
 

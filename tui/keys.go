@@ -27,13 +27,15 @@ func splitKeys(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 // urgentKey handles the keys that do not wait for a job.
 func (m *model) urgentKey(msg tea.KeyMsg) bool {
 	key, _ := command.KeyFor(msg.String())
-	switch running := m.job != nil && !m.job.asking; {
+	switch {
 	case key.Action == command.Suspend:
 		m.cmds = append(m.cmds, suspend())
 	case key.Action == command.Redraw:
 		m.cmds = append(m.cmds, tea.ClearScreen)
-	case key.Action == command.Interrupt && running:
-		m.interrupt()
+	case key.Action == command.Interrupt && m.job != nil:
+		if m.interrupt(); m.job.asking {
+			m.promptKey(msg)
+		}
 	case key.Line == "quit" && m.slow() && m.scene != nil && !slices.ContainsFunc(m.queue, startsTyping):
 		m.quit(nil)
 	default:
@@ -51,22 +53,23 @@ func startsTyping(msg tea.Msg) bool {
 
 func (m *model) key(msg tea.KeyMsg) {
 	m.messages = nil
-	if m.prompt != nil {
+	name, p := msg.String(), m.active()
+	key, bound := command.KeyFor(name)
+	if msg.Alt && !bound && (m.prompt == nil || !slices.Contains(promptMetaKeys, name)) {
+		// Escape and another key in quick succession look like this.
+		msg.Alt = false
+		m.queue = slices.Insert(m.queue, 0, tea.Msg(tea.KeyMsg{Type: tea.KeyEsc}), tea.Msg(msg))
+		return
+	} else if m.prompt != nil {
 		m.promptKey(msg)
 		return
 	}
-	name, p := msg.String(), m.active()
-	key, bound := command.KeyFor(name)
 	count := m.count
 	m.count = 0
 	switch {
 	case msg.Paste:
 		m.openCommandPrompt("")
 		m.promptKey(msg)
-	case msg.Alt && !bound:
-		// Escape and another key in quick succession look like this.
-		msg.Alt = false
-		m.queue = slices.Insert(m.queue, 0, tea.Msg(tea.KeyMsg{Type: tea.KeyEsc}), tea.Msg(msg))
 	case p.key != nil && p.key(m, p.cursor, name):
 	case len(m.pages) > 0 && !m.picking() && (name == "q" || name == "?" && p.title == helpTitle):
 		m.back()

@@ -92,6 +92,13 @@ func (l *layout) column(b box, shares ...share) {
 // lines claims just the room for n rows, within reason.
 func lines(p *pane, n, most int) share { return share{p, frameHeight + min(n, most), 0} }
 
+func (l *layout) bufferShare() share {
+	if b := l.scene.Buffer; b != nil && b.Size > 0 {
+		return share{l.buffer, 5, 1}
+	}
+	return lines(l.buffer, 1, 1)
+}
+
 func (l *layout) arrange(b box) {
 	switch {
 	case b.width >= 120 && b.height >= 18:
@@ -107,7 +114,7 @@ func (l *layout) arrange(b box) {
 func (l *layout) wide(b box) {
 	left, rest := b.splitAt(b.width * 40 / 100)
 	middle, right := rest.splitAt(rest.width * 54 / 100)
-	l.column(left, share{l.code, 8, 3}, share{l.buffer, 5, 1})
+	l.column(left, share{l.code, 8, 3}, l.bufferShare())
 	l.column(middle, share{l.stack, 6, 4}, lines(l.displays, len(l.scene.Displays), b.height/8),
 		share{l.bindings, 4, 2}, share{l.frames, 4, 3})
 	l.column(right, share{l.constants, 4, 3}, share{l.jumps, 4, 2}, share{l.output, 4, 2}, share{l.log, 4, 2},
@@ -116,9 +123,9 @@ func (l *layout) wide(b box) {
 
 // standard has two columns, so that values have some width, over a strip of three panes.
 func (l *layout) standard(b box) {
-	top, strip := b.splitBelow(b.height - max(4, b.height/4))
+	top, strip := b.splitBelow(b.height - max(4, (b.height+2)/4))
 	left, right := top.splitAt(b.width * 53 / 100)
-	l.column(left, share{l.code, 7, 3}, share{l.buffer, 4, 1})
+	l.column(left, share{l.code, 7, 3}, l.bufferShare())
 	shares := []share{{l.stack, 6, 3}, lines(l.displays, len(l.scene.Displays), b.height/8), {l.frames, 3, 2}, {l.log, 3, 1}}
 	if l.scene.Output != "" || l.focus == l.output || top.height >= 20 {
 		shares = append(shares, share{l.output, 3, 1})

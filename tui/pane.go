@@ -126,10 +126,10 @@ func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
 		body = markMatches(body, search)
 	}
 	r := join(row{{text: choose(atCursor && !lit, "›", " ")}}, body.fit(width-2), row{gap})
-	if lit {
-		return r.in(here)
-	} else if atCursor {
-		return r.in(inverse)
+	if lit || atCursor {
+		for i, s := range r {
+			r[i].style = choose(s.style == bad && strings.TrimSpace(s.text) != "", badBadge, choose(lit, here, inverse))
+		}
 	}
 	return r
 }

@@ -36,6 +36,9 @@ type prompt struct {
 	nextShown int // the index in choices of the one that tab gives next
 }
 
+// promptMetaKeys move by words, delete words and go through history.
+var promptMetaKeys = strings.Fields("alt+b alt+f alt+d alt+n alt+p alt+left alt+right alt+backspace alt+delete")
+
 func (m *model) openPrompt(p *prompt, text string) {
 	p.input = textinput.New()
 	p.input.Cursor.SetMode(cursor.CursorHide)

@@ -65,15 +65,20 @@ func (r row) String() string {
 // fit escapes a row, and cuts or pads it to exactly a width. All that reaches the
 // terminal has been through it.
 func (r row) fit(width int) row {
+	if width <= 0 {
+		return nil
+	}
 	fitted := make(row, 0, len(r)+1)
 	for i, s := range r {
 		text, n := measure(s.text)
-		if n > width || n == width && strings.TrimSpace(r[i+1:].String()) != "" {
-			if width > 0 {
-				text = ansi.Truncate(text, width-1, "") + choose(strings.TrimSpace(r[i:].String()) == "", " ", "…")
-				fitted = append(fitted, span{text, s.style}, span{text: spaces(width - ansi.StringWidth(text))})
+		if n >= width {
+			// Only spaces may be lost without a mark.
+			if cells(strings.TrimRight(r[i:].String(), " ")) > width {
+				text = ansi.Truncate(text, width-1, "") + "…"
+			} else if n > width {
+				text = ansi.Truncate(text, width, "")
 			}
-			return fitted
+			return append(fitted, span{text, s.style}, span{text: spaces(width - ansi.StringWidth(text))})
 		}
 		fitted, width = append(fitted, span{text, s.style}), width-n
 	}

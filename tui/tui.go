@@ -23,11 +23,12 @@ import (
 func Run(config stepper.Config, commands []string, remarks io.Reader) error {
 	m := newModel(config, commands, remarks, newTheme(os.Getenv("NO_COLOR") == ""))
 	defer m.worker.close()
-	return show(m, func() error { return m.failure })
+	err := show(m)
+	return cmp.Or(m.failure, err)
 }
 
 // show runs a model on the terminal, and restores the terminal however it ends.
-func show(m tea.Model, outcome func() error) error {
+func show(m tea.Model) error {
 	const framesPerSecond = 120 // at 60, a frame could wait 16 ms to be written
 	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(),
 		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
@@ -41,7 +42,7 @@ func show(m tea.Model, outcome func() error) error {
 		}
 	}()
 	_, err := program.Run()
-	return cmp.Or(outcome(), err)
+	return err
 }
 
 // killedBy returns the exit status that a shell gives for a signal.

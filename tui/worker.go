@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -20,6 +21,9 @@ type worker struct {
 	answers chan *string
 	closed  chan struct{}
 	idle    chan struct{} // closed when the last job has ended
+
+	mutex   sync.Mutex
+	printed []byte
 
 	// These belong to the job.
 	remarks io.Reader
@@ -63,7 +67,7 @@ func appendKept(list []string, line string, kept int) []string {
 // start runs a job, and then takes a snapshot, with the listing that browsed names.
 func (w *worker) start(job func(*stepper.Session) error, browsed string) {
 	idle := make(chan struct{})
-	w.idle = idle
+	w.idle, w.printed = idle, nil
 	go func() {
 		defer close(idle)
 		var done doneMsg
@@ -126,8 +130,21 @@ func (w *worker) close() {
 	}
 }
 
-// Write drops output, since the snapshots have it.
-func (w *worker) Write(vm.Stream, []byte) {}
+// Write keeps only the last line of output, since the snapshots have the rest.
+func (w *worker) Write(_ vm.Stream, text []byte) {
+	const kept = 512
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.printed = append(w.printed[max(0, len(w.printed)-kept):], text[max(0, len(text)-kept):]...)
+}
+
+// lastLine is the last that the job has printed.
+func (w *worker) lastLine() string {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	text := strings.TrimRight(strings.ToValidUTF8(string(w.printed), ""), "\n")
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
 
 func (w *worker) Notice(text string) { w.notices = appendKept(w.notices, text, noticesKept) }
 
