@@ -89,8 +89,8 @@ func (m *model) report(most int) []row {
 	case m.scene == nil:
 	case len(m.pages) == 0:
 		first, rest = m.explanation(width), append(m.stopReport(width), m.findingsAtCursor(width)...)
-	case p.caption != nil && p.cursor < p.length:
-		if caption := p.caption(p.cursor); len(caption) > 0 {
+	case p.caption != nil && p.length > 0:
+		if caption := p.caption(max(0, min(p.cursor, p.length-1))); len(caption) > 0 {
 			first = wrap(caption.String(), caption[0].style, width)
 			first = shorten(first, 2, width)
 		}

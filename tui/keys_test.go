@@ -37,7 +37,7 @@ func TestBreakpointKeys(t *testing.T) {
 	u := open(t, demoConfig()).keys("jjb").sees("● 2 constant", "breakpoint set at demo-all+2")
 	u.keys("jjjoc").sees("at breakpoint 1 (demo-all+2)").keys("c").sees("at breakpoint 2 (op:call)")
 	u.keys("B").sees("● 1 demo-all+2 hit 1×", "● 2 op:call").keys(" ").sees("○ 1 demo-all+2, off")
-	u.keys("jd").lacks("op:call").keys("ademo-scal\r").sees("demo-scale")
+	u.keys("jd").lacks("2 op:call").keys("ademo-scal\r").sees("demo-scale")
 	u.keys("\x1b").sees("○ 2 constant")
 }
 
