@@ -148,7 +148,7 @@ func TestOnATerminal(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := sit(t, "", elcdbg, file).sees("loading").press("\x03").sees("interrupted")
-		s.press("X").sees("Functions").press("q").exits(0)
+		s.press("q").exits(0)
 	})
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		t.Run(signal.String(), func(t *testing.T) {

@@ -218,7 +218,7 @@ func (s *Session) Functions() []Function {
 		list = append(list, Function{
 			Name: f.Name, Signature: f.Signature(f.Doc()), Kind: string(f.Kind),
 			Callable: (f.Kind == loader.Defun || f.Kind == loader.Macro) && f.Name == f.Symbol.Name(),
-			Spelling: s.run.m.Inspect(f.Symbol),
+			Spelling: s.run.m.Prin1(f.Symbol),
 		})
 	}
 	return list
