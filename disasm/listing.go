@@ -11,6 +11,8 @@ type Listing struct {
 	Lines []Line
 	// Fault is what the verifier found, or nil. Depths may be missing after one.
 	Fault *bytecode.Fault
+
+	version int
 }
 
 // Line is one instruction, with what can be known of it without running it.
@@ -51,7 +53,7 @@ type Edge struct {
 // List takes c apart, and verifies it for a major version of Emacs.
 func List(c Code, version int) *Listing {
 	instructions, layout, fault := c.Verify(version)
-	l := &Listing{Code: c, Lines: make([]Line, len(instructions)), Fault: fault}
+	l := &Listing{Code: c, Lines: make([]Line, len(instructions)), Fault: fault, version: version}
 	for i, in := range instructions {
 		l.Lines[i] = Line{Instruction: in, Depth: int(layout.Depths[i])}
 	}

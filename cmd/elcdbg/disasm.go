@@ -27,6 +27,7 @@ FILE may also be text, such as a backtrace, that has a #[...] or (byte-code ...)
 in it. With -L, the compiled files under DIR are searched for that code.`,
 		Example: `  elcdbg disasm s.elc s-trim
   elcdbg disasm --format emacs dash.elc -- -map
+  elcdbg disasm --format limple s.elc s-trim
   elcdbg disasm --format dot s.elc s-split-up-to | dot -Tsvg > flow.svg
   elcdbg disasm - -L ~/.emacs.d/elpa < backtrace.txt`,
 		Args: cobra.MinimumNArgs(1),
@@ -44,7 +45,7 @@ in it. With -L, the compiled files under DIR are searched for that code.`,
 			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
 		},
 	}
-	cmd.Flags().StringVar(&options.Format, "format", "text", "the `FORMAT`: text, emacs (as M-x disassemble) or dot (flow graphs)")
+	cmd.Flags().StringVar(&options.Format, "format", "text", "the `FORMAT`: text, emacs (as M-x disassemble), limple (as the native compiler sees it) or dot (flow graphs)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each code object")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd

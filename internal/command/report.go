@@ -116,6 +116,9 @@ func listCode(code *stepper.Code) []string {
 	if code == nil {
 		return []string{noCode}
 	}
+	if code.Limple != nil {
+		return append([]string{code.Name + " " + code.Signature}, listLimple(code.Limple)...)
+	}
 	marks := map[stepper.Mark]string{stepper.MarkEnabled: "*", stepper.MarkDisabled: "o"}
 	var rows [][]string
 	for i, line := range code.Lines {

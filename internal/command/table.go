@@ -149,6 +149,10 @@ func looking() []Command {
 		Detail: "Code that never ran has a dash. Counting makes a run slower.",
 		Keys:   runs("counts", "#"), run: toggleCounts,
 	}, {
+		Name: "limple", Help: "toggle showing code as LIMPLE, the native compiler's first form",
+		Detail: "It applies to the code pane and to `list`. Steps still go by byte-code instructions.",
+		Keys:   runs("limple", "i"), run: toggleLimple,
+	}, {
 		Name: "state", Help: "print the position as one line of JSON", run: state,
 	}}
 }

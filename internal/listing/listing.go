@@ -1,5 +1,5 @@
 // Package listing writes the code of a compiled file as text, as Emacs's own
-// disassembly, as flow graphs or as JSON.
+// disassembly, as LIMPLE, as flow graphs or as JSON.
 package listing
 
 import (
@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Functions names what to list, each with its nested code. None means all.
 	Functions []string
-	// Format is text, emacs, dot or json.
+	// Format is text, emacs, limple, dot or json.
 	Format string
 	// Terminal says that the output is one, so even Emacs's format is escaped.
 	Terminal bool
@@ -44,10 +44,11 @@ type format struct {
 }
 
 var formats = map[string]format{
-	"text":  {function: (*writer).text},
-	"emacs": {function: (*writer).emacs, recursive: true},
-	"dot":   {function: (*writer).dot, open: dotOpening, close: "}\n"},
-	"json":  {function: (*writer).json},
+	"text":   {function: (*writer).text},
+	"emacs":  {function: (*writer).emacs, recursive: true},
+	"dot":    {function: (*writer).dot, open: dotOpening, close: "}\n"},
+	"limple": {function: (*writer).limple},
+	"json":   {function: (*writer).json},
 }
 
 // Write lists a file on stdout, and names its damage and faults on stderr.

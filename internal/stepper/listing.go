@@ -29,6 +29,9 @@ func (s *Session) viewRunning(f vm.Frame) *Code {
 	code, _ := disasm.CodeOf(f.Func.Value())
 	view := s.viewCode(s.run.frameName(f), code, f.Code)
 	view.Current = f.Index
+	if view.Limple != nil {
+		view.Limple.Current = view.Limple.LineAt(pcOf(f))
+	}
 	if used := view.Lines[f.Index].Constant; used >= 0 {
 		view.Constants[used].InUse = true
 	}
@@ -51,6 +54,7 @@ func (s *Session) viewCode(name string, code disasm.Code, running *vm.Code) *Cod
 	view := &Code{Name: name, Signature: code.Signature(doc), Current: -1, Counted: s.counting, Constants: r.viewConstants(code)}
 	view.Foreign = s.fileFunction(name) == nil
 	view.Doc, _ = disasm.SplitDoc(doc)
+	view.Limple = s.viewLimple(listing)
 	marks, counts := s.marks(listing), r.counts[running]
 	view.Lines = make([]Line, len(listing.Lines))
 	for i := range listing.Lines {

@@ -59,6 +59,7 @@ type Session struct {
 	displays    []Display
 	lastDisplay int
 	counting    bool
+	limple      bool
 
 	machine      atomic.Pointer[vm.Machine] // the one that is running
 	interrupting atomic.Bool

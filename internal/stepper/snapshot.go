@@ -100,8 +100,9 @@ type Code struct {
 	Current   int // index in Lines of the frame's instruction, or -1
 	Constants []Constant
 	Jumps     []Jump
-	Counted   bool // Line.Count is valid
-	Foreign   bool // it is not in the file being debugged
+	Limple    *Limple // nil unless it is switched on
+	Counted   bool    // Line.Count is valid
+	Foreign   bool    // it is not in the file being debugged
 }
 
 // Line is one instruction.

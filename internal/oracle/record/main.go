@@ -1,5 +1,6 @@
 // Record has each installed Emacs compile the files of testdata/forms and
-// testdata/programs, and notes its answer to each form.
+// testdata/programs, and notes its answer to each form and the LIMPLE of each
+// function.
 //
 // Usage:
 //
@@ -43,10 +44,16 @@ func run(patterns []string) error {
 			continue
 		}
 		for _, source := range sources {
-			if len(patterns) == 0 && !source.Stale(version) {
+			var err error
+			if len(patterns) > 0 || source.Stale(version) {
+				err = record(installed[i], source)
+			} else if _, stale := source.Limple(version); stale == nil {
 				continue
 			}
-			if err := record(installed[i], source); err != nil {
+			if err == nil {
+				err = source.RecordLimple(installed[i])
+			}
+			if err != nil {
 				failures = append(failures, fmt.Errorf("%s.el, Emacs %d: %w", source.Name, version, err))
 				continue
 			}
