@@ -3,9 +3,13 @@ package tui
 import (
 	"cmp"
 	"slices"
-
-	"elcdbg/internal/stepper"
 )
+
+// A link is a jump from one row to another.
+type link struct {
+	from, to int
+	next     bool // it is about to be taken
+}
 
 // An arrow joins all the jumps to one instruction. Its numbers are rows.
 type arrow struct {
@@ -18,17 +22,18 @@ type arrow struct {
 // arrows holds the lanes beside a listing, innermost first.
 type arrows [][]arrow
 
-// newArrows gives short arrows the inner lanes. Those that find no lane are left out.
-func newArrows(code *stepper.Code, most int) (lanes arrows) {
+// newArrows takes links in the order of their targets, and gives short arrows the
+// inner lanes. Those that find no lane are left out.
+func newArrows(links []link, most int) (lanes arrows) {
 	var all []arrow
-	for _, jump := range code.Jumps {
-		from, to := lineAt(code, jump.From), lineAt(code, jump.To)
+	for _, l := range links {
+		from, to := l.from, l.to
 		if len(all) == 0 || all[len(all)-1].to != to {
 			all = append(all, arrow{to: to, first: to, last: to, next: -1})
 		}
 		a := &all[len(all)-1]
 		a.from, a.first, a.last = append(a.from, from), min(a.first, from), max(a.last, from)
-		if jump.Next {
+		if l.next {
 			a.next = from
 		}
 	}

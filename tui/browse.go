@@ -27,7 +27,7 @@ func (m *model) browsing() string {
 func (m *model) follow(code *stepper.Code, line stepper.Line) {
 	switch {
 	case len(line.Targets) > 0:
-		m.panes.code.moveTo(lineAt(code, line.Targets[0]))
+		m.panes.code.moveTo(rowAt(code, line.Targets[0]))
 	case strings.HasPrefix(line.Op, "var"):
 		m.inspect(line.Operand, stepper.Ref{Area: stepper.InExpr, Text: line.Operand})
 	case line.Constant >= 0:
@@ -59,7 +59,7 @@ func (m *model) visit(name string, pc int, failed func(error)) {
 		m.trail = append(m.trail, visit{name, m.panes.code.cursor, m.pages})
 		m.scene.browsed, m.pages, m.focus = code, nil, m.panes.code
 		m.panes.constants.homing, m.panes.jumps.homing = true, true
-		m.panes.code.moveTo(lineAt(code, pc))
+		m.panes.code.moveTo(rowAt(code, pc))
 	})
 }
 

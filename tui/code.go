@@ -14,8 +14,10 @@ func codeTable(s *scene, width int) table {
 		return noCodeTable(s, width)
 	}
 	t := listing(code, width)
-	t.open = func(m *model, i int) { m.follow(code, code.Lines[i]) }
-	t.runTo = func(m *model, i int) { m.runTo(code, code.Lines[i].PC) }
+	t.open = func(m *model, i int) { m.follow(code, instructionIn(code, i)) }
+	t.runTo = func(m *model, i int) { m.runTo(code, instructionIn(code, i).PC) }
+	t.toggle = func(m *model, i int) { m.toggleAt(code.Name, instructionIn(code, i).PC) }
+	t.instruction = func(i int) stepper.Line { return instructionIn(code, i) }
 	t.hints = []hint{{"b", "break"}, {"t", "run to here"}, {"enter", "follow"}}
 	if s.browsed != nil {
 		t.detail += " · not running"
@@ -29,7 +31,14 @@ func isCompiled(f stepper.Frame) bool { return f.Kind == stepper.Compiled }
 
 // listing shows instructions with their marks, counts, jump arrows and labels.
 func listing(code *stepper.Code, width int) table {
-	arrows := newArrows(code, max(2, min(8, width/11)))
+	if code.Limple != nil && len(code.Lines) > 0 {
+		return limpleListing(code, width)
+	}
+	var links []link
+	for _, jump := range code.Jumps {
+		links = append(links, link{lineAt(code, jump.From), lineAt(code, jump.To), jump.Next})
+	}
+	arrows := newArrows(links, min(8, width/11))
 	labels := widest(code.Lines, 6, func(l stepper.Line) string { return l.Label })
 	ops := widest(code.Lines, choose(width < 56, 11, 20), func(l stepper.Line) string { return when(l.Operand != "", l.Op) })
 	counts := widest(code.Lines, choose(code.Counted, 12, 0), countText)
@@ -37,7 +46,6 @@ func listing(code *stepper.Code, width int) table {
 	return table{
 		title: code.Name, detail: code.Signature, empty: "no instructions",
 		length: len(code.Lines), anchor: code.Current, lit: code.Current >= 0,
-		toggle: func(m *model, i int) { m.toggleAt(code.Name, code.Lines[i].PC) },
 		row: func(i int) row {
 			line := code.Lines[i]
 			r := row{breakMark(line.Breakpoint), {choose(i == code.Current, "▶", " "), good}}
@@ -83,15 +91,11 @@ func opStyle(line stepper.Line) style {
 
 // lineAtCursor returns the instruction at the code's cursor, if one is on show.
 func (m *model) lineAtCursor() (stepper.Line, bool) {
-	code, p := m.scene.code(), m.panes.code
-	if code == nil || len(m.pages) > 0 {
+	p := m.panes.code
+	if p.instruction == nil || p.cursor < 0 || p.cursor >= p.length || len(m.pages) > 0 {
 		return stepper.Line{}, false
 	}
-	i := choose(p.homing, code.Current, p.cursor)
-	if i < 0 || i >= len(code.Lines) {
-		return stepper.Line{}, false
-	}
-	return code.Lines[i], true
+	return p.instruction(p.cursor), true
 }
 
 // lineAt returns the index of the instruction at a pc.

@@ -93,12 +93,12 @@ func (u *user) settle() *user { return u.until(func() bool { return false }) }
 
 var namedKeys = map[string]tea.KeyType{
 	"\r": tea.KeyEnter, "\t": tea.KeyTab, "\x1b": tea.KeyEsc, "\x03": tea.KeyCtrlC, "\x13": tea.KeyCtrlS,
-	"↑": tea.KeyUp, "↓": tea.KeyDown, "←": tea.KeyLeft, "⇤": tea.KeyShiftTab,
+	"↑": tea.KeyUp, "↓": tea.KeyDown, "←": tea.KeyLeft, "→": tea.KeyRight, "⇤": tea.KeyShiftTab,
 }
 
 // press sends keys as a terminal does when they are typed fast: letters come in one message.
 func (u *user) press(keys string) *user {
-	for _, part := range regexp.MustCompile(`[^\x00-\x1f↑↓←⇤]+|(?s:.)`).FindAllString(keys, -1) {
+	for _, part := range regexp.MustCompile(`[^\x00-\x1f↑↓←→⇤]+|(?s:.)`).FindAllString(keys, -1) {
 		if key, ok := namedKeys[part]; ok {
 			u.send(tea.KeyMsg{Type: key})
 		} else {

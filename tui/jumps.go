@@ -33,7 +33,7 @@ func jumpsTable(s *scene, width int) table {
 	}
 	t.open = func(m *model, i int) {
 		m.focus = m.panes.code
-		m.focus.moveTo(lineAt(code, jumps[i].To))
+		m.focus.moveTo(rowAt(code, jumps[i].To))
 	}
 	t.toggle = func(m *model, i int) { m.toggleAt(code.Name, jumps[i].To) }
 	return t

@@ -133,6 +133,10 @@ func (m *model) act(key command.Key, count int) {
 		p.moveBy(n)
 	case command.CursorUp:
 		p.moveBy(-n)
+	case command.ScrollLeft:
+		p.pan(m.scene, -n)
+	case command.ScrollRight:
+		p.pan(m.scene, n)
 	case command.PageDown:
 		p.moveBy(n * p.rows())
 	case command.PageUp:

@@ -180,6 +180,9 @@ func (m *model) finish(done doneMsg) {
 	then := m.job.then
 	m.job = nil
 	if done.scene != nil {
+		if m.scene != nil && showsLimple(m.scene) != showsLimple(done.scene) {
+			m.panes.code.homing = true
+		}
 		m.scene = done.scene
 		m.invalidate()
 	}
@@ -256,8 +259,16 @@ func (m *model) arrange() {
 	if !slices.Contains(m.panes.present(m.scene), m.focus) {
 		m.focus = m.panes.code
 	}
+	// The footer tells of the row at the cursor, which is only known once panes are placed.
+	footer := m.footerHeight()
+	if m.place(footer); m.footerHeight() != footer {
+		m.place(m.footerHeight())
+	}
+}
+
+func (m *model) place(footer int) {
 	l := layout{panes: &m.panes, scene: m.scene, focus: m.focus}
-	body := box{0, 1, max(m.width, frameWidth+1), max(m.height-1-m.footerHeight(), frameHeight+1)}
+	body := box{0, 1, max(m.width, frameWidth+1), max(m.height-1-footer, frameHeight+1)}
 	switch {
 	case m.picking():
 		m.picker.arrange(&l, body)

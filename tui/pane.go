@@ -39,6 +39,7 @@ type table struct {
 	runTo   func(m *model, i int)                  // t
 	origin  func(i int) string                     // what w asks about
 	key     func(m *model, i int, key string) bool // keys of its own, which come first
+	instruction func(i int) stepper.Line // that a row of code stands for
 	caption func(i int) row                        // for the footer, while the cursor is on a row
 }
 
@@ -54,6 +55,7 @@ type pane struct {
 
 	box         box
 	cursor, top int
+	left int // cells scrolled out of view
 	homing      bool // the cursor is to go to the anchor
 	scrolled    bool // the view has left the cursor, and may stay away
 }
@@ -68,7 +70,10 @@ func (p *pane) rows() int { return max(1, p.box.height-frameHeight) }
 // place puts the pane in a box, and brings its table and its scrolling up to date.
 func (p *pane) place(s *scene, b box) {
 	p.box = b
-	if width := max(1, b.width-frameWidth); p.builtFor != width {
+	if p.homing {
+		p.left = 0
+	}
+	if width := max(1, b.width-frameWidth) + choose(p.prose, 0, p.left); p.builtFor != width {
 		p.table, p.builtFor = p.build(s, width), width
 	}
 	if p.homing {
@@ -103,6 +108,25 @@ func (p *pane) moveBy(n int) {
 
 func (p *pane) scroll(n int) { p.top, p.scrolled = p.top+n, true }
 
+// pan scrolls sideways by halves of the pane, while the rows in view have more to show.
+func (p *pane) pan(s *scene, halves int) {
+	width, longest := p.box.width-frameWidth, 0
+	rows := p.uncut(s)
+	for i := p.top; i < min(rows.length, p.top+p.rows()); i++ {
+		longest = max(longest, cells(strings.Join(strings.Fields(rows.row(i).String()), " ")))
+	}
+	p.left = max(0, min(p.left+halves*width/2, longest-width/2))
+}
+
+// uncut returns the table with rows that the pane's width does not shorten.
+func (p *pane) uncut(s *scene) table {
+	const wide = 2000
+	if p.prose {
+		return p.table
+	}
+	return p.build(s, wide)
+}
+
 // draw returns the rows of the pane's box, with matches of a search marked.
 func (p *pane) draw(focused bool, search *regexp.Regexp) []row {
 	edge := choose(focused, accent, faint)
@@ -121,7 +145,7 @@ func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
 	}
 	atCursor := focused && i == p.cursor && !p.prose
 	lit := p.lit && i == p.anchor
-	body := p.row(i)
+	body := p.row(i).from(p.left)
 	if focused && search != nil {
 		body = markMatches(body, search)
 	}

@@ -83,7 +83,7 @@ func (u *user) checkScreen(history string) {
 }
 
 func TestAnyKeysAtAnySize(t *testing.T) {
-	keys := append(strings.Split("sssnfcSNFCtbowBpudzjjkgG#?/\r\r\r\t\t\t⇤\x1b\x1b\x1b\x1b\x13↑↓←RXxvi3 ", ""),
+	keys := append(strings.Split("sssnfcSNFCtbowBpudzjjkgG#?/\r\r\r\t\t\t⇤\x1b\x1b\x1b\x1b\x13↑↓←→RXxvi3 ", ""),
 		":call (go)\r", ":display $\r", "e(insert 1)\r", ":log op:call\r", ":b\t", "/a\r", ":\x1b[2J\r")
 	for seed, config := range []stepper.Config{demoConfig(), written(hostile, ""), written(hostile, "(progn (insert \"\x1b[2J\t日本\") (go))")} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
@@ -121,4 +121,14 @@ func TestWrap(t *testing.T) {
 			t.Errorf("%q wraps to %q, want %q", text, got, want)
 		}
 	}
+}
+
+func TestLimple(t *testing.T) {
+	u := open(t, demoConfig("op:mult")).resize(160, 45).keys("i").sees("demo-scale · LIMPLE", "cond-jump", "●▶")
+	u.keys("s").sees("return").keys("SSb").sees("breakpoint set at demo-scale+5").keys("i").sees("●▶│ 5 varref")
+}
+
+func TestScrollingSideways(t *testing.T) {
+	u := open(t, motions(t, `(mo-pass '(one two three four five six seven eight nine))`)).keys("\t").lacks("▸ x (one two three four five six")
+	u.keys("→→").sees("›…", "nine)").keys("←←").sees("▸ x (one")
 }

@@ -49,12 +49,8 @@ func (m *model) searchAgain() {
 
 // find moves to the first row that matches, from one on and then from the top.
 func (m *model) find(text string, from int) {
-	const uncut = 1000
 	p, wanted := m.active(), pattern(text)
-	rows := p.table
-	if !p.prose {
-		rows = p.build(m.scene, uncut)
-	}
+	rows := p.uncut(m.scene)
 	m.search = wanted
 	for n := range rows.length {
 		if i := (from + n) % rows.length; wanted.MatchString(rows.row(i).String()) {
