@@ -191,6 +191,8 @@ func stopHints(s *scene) []hint {
 	switch reason := s.Stop.Reason; {
 	case reason == stepper.Ready:
 		return []hint{{"p", "functions"}, {":", "command"}, {"B", "breakpoints"}, {"q", "quit"}}
+	case reason == stepper.Interrupted && s.Stop.Loading:
+		hints = []hint{{"X", "skip this form"}, {"c", "continue"}, {"s", "step"}}
 	case isTrouble(reason) && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"R", "return a value"}, {"p", "functions"}}
 	case len(s.Frames) == 0:

@@ -33,14 +33,14 @@ type table struct {
 	lit    bool
 	prose  bool // the rows are only text: they scroll, with no cursor
 
-	open    func(m *model, i int)                  // enter
-	click   func(m *model, i int)                  // a first click, if that does more than select
-	toggle  func(m *model, i int)                  // b, or a click in the margin
-	runTo   func(m *model, i int)                  // t
-	origin  func(i int) string                     // what w asks about
-	key     func(m *model, i int, key string) bool // keys of its own, which come first
-	instruction func(i int) stepper.Line // that a row of code stands for
-	caption func(i int) row                        // for the footer, while the cursor is on a row
+	open        func(m *model, i int)                  // enter
+	click       func(m *model, i int)                  // a first click, if that does more than select
+	toggle      func(m *model, i int)                  // b, or a click in the margin
+	runTo       func(m *model, i int)                  // t
+	origin      func(i int) string                     // what w asks about
+	key         func(m *model, i int, key string) bool // keys of its own, which come first
+	instruction func(i int) stepper.Line               // that a row of code stands for
+	caption     func(i int) row                        // for the footer, while the cursor is on a row
 }
 
 func textTable(title string, rows []row) table {
@@ -55,7 +55,7 @@ type pane struct {
 
 	box         box
 	cursor, top int
-	left int // cells scrolled out of view
+	left        int  // cells scrolled out of view
 	homing      bool // the cursor is to go to the anchor
 	scrolled    bool // the view has left the cursor, and may stay away
 }

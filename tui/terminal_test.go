@@ -144,11 +144,11 @@ func TestOnATerminal(t *testing.T) {
 	})
 	t.Run("endless loading", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "slow.elc")
-		if err := os.WriteFile(file, []byte(";ELC\n;;; Compiled\n;;; in Emacs version 30.2\n(while t)\n"), 0o600); err != nil {
+		if err := os.WriteFile(file, []byte(";ELC\n;;; Compiled\n;;; in Emacs version 30.2\n(car 1)\n(while t)\n(defalias 'after #[0 \"\\300\\207\" [42] 1])\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		s := sit(t, "", elcdbg, file).sees("loading").press("\x03").sees("interrupted")
-		s.press("q").exits(0)
+		s := sit(t, "", elcdbg, file).sees("wrong-type").press("X").sees("C-c interrupt").press("\x03").sees("interrupted")
+		s.press("X").sees("Functions").press("\r\rcCc").sees("⇒ 42").press("q").exits(0)
 	})
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		t.Run(signal.String(), func(t *testing.T) {

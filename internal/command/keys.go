@@ -36,6 +36,8 @@ const (
 	Close
 	CursorUp
 	CursorDown
+	ScrollLeft
+	ScrollRight
 	PageUp
 	PageDown
 	CursorFirst
@@ -60,6 +62,8 @@ func ScreenKeys() []Key {
 		{Names: []string{"esc", "ctrl+g"}, Help: "close or go back", Action: Close},
 		{Names: []string{"j", "down", "ctrl+n"}, Help: "move down", Action: CursorDown},
 		{Names: []string{"k", "up", "ctrl+p"}, Help: "move up", Action: CursorUp},
+		{Names: []string{"right", "ctrl+f"}, Help: "scroll right", Action: ScrollRight},
+		{Names: []string{"left", "ctrl+b"}, Help: "scroll left", Action: ScrollLeft},
 		{Names: []string{"pgdown", "ctrl+v"}, Help: "a page down", Action: PageDown},
 		{Names: []string{"pgup", "alt+v"}, Help: "a page up", Action: PageUp},
 		{Names: []string{"g", "home"}, Help: "to the first row", Action: CursorFirst},

@@ -152,6 +152,7 @@ func (s *Session) fileUses(spec breakpoints.Spec) bool {
 
 // fileFacts is what has been worked out about the file since it was read.
 type fileFacts struct {
+	omissions
 	scanned     *loader.Contents
 	opcodes     map[bytecode.Op]bool
 	suggestions map[string]string

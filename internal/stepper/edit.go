@@ -187,6 +187,9 @@ func (s *Session) Skip() error {
 	if p.phase > 0 || p.part == ending {
 		return errors.New("no form is loading")
 	}
+	if p.part == inside && p.form != nil {
+		return s.omit(p.form.number)
+	}
 	// An error may as well unwind the form itself, which runs its cleanups.
 	if p.kind != vm.Failed {
 		if err := s.amend(edit{kind: skipForm}); err != nil {
@@ -198,5 +201,27 @@ func (s *Session) Skip() error {
 		return err
 	}
 	s.begin()
+	return nil
+}
+
+// omissions are the top-level forms that loading leaves out, by number.
+type omissions struct {
+	omitted  []int
+	omitting int // one of them, at which history has yet to be cut
+}
+
+// omit loads again without a top-level form. That is the way to skip one that was
+// stopped at a moment which no replay can find.
+func (s *Session) omit(form int) error {
+	s.prepare()
+	s.omitted, s.omitting = append(s.omitted, form), form
+	if err := s.replayInPlace(newGoal(0, func(r *run, _ *point) bool { return r.forms >= form })); err != nil {
+		return err
+	}
+	if p := s.run.here(); p.kind == vm.Failed || s.run.isDeadEnd(p) {
+		s.settle("")
+	} else {
+		s.begin()
+	}
 	return nil
 }

@@ -3,6 +3,7 @@ package stepper
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"elcdbg/internal/crash"
 	"elcdbg/loader"
@@ -128,6 +129,13 @@ func (r *run) loadForm(form loader.LoadedForm, evaluate func() error) error {
 		return evaluate()
 	}
 	r.forms++
+	if r.forms == r.s.omitting {
+		r.s.omitting = 0
+		r.s.cutFuture()
+	}
+	if slices.Contains(r.s.omitted, r.forms) {
+		return nil
+	}
 	r.form = &topLevel{form, r.forms}
 	if r.s.config.StopOnLoad && !r.active {
 		r.activate()
