@@ -64,6 +64,11 @@ func (s *scanner) noteCall(step flow.Step) {
 		s.calls = append(s.calls, c)
 	}
 	if how, calls := callers[v.Name]; calls {
+		for choice := range v.Arg(how.position).Choices {
+			if strings.HasPrefix(choice.Symbol(), "require") { // as in (mapc #'require '(a b))
+				s.tables[s.in.offset] |= ofFeatures
+			}
+		}
 		if c, known := s.callOf(v.Arg(how.position), step); known && !flow.IsConstant(cmp.Or(c.name, "lambda")) {
 			c.caller, c.count = v.Name, how.count
 			if s.calls = append(s.calls, c); v.Name == "add-hook" {
@@ -129,7 +134,8 @@ func (j *judge) checkMacros() {
 		}
 		severity := Error
 		if protection == guarded || !present && j.blind && !j.isChecked(macro) {
-			severity = Warning
+			// Finding the macro to be there is no help, but another version may never get here.
+			severity = Warning.unless(c.guards.Has(flow.Environment))
 		}
 		if j.swallow(c); c.caller != "" {
 			j.report(c.place(), macroAsFunction, severity,
@@ -294,7 +300,7 @@ func (j *judge) checkMissing(c call, name string, elsewhere []*definition) {
 	default:
 		// A declaration is belied only by the library that it names.
 		home := j.resolve(declaredIn, j.library)
-		doubt = doubt || j.blind || declared && (home == nil || home.partial || len(home.stems) > 0)
+		doubt = doubt || j.blind || j.functions[name] != nil || declared && (home == nil || home == j.library || home.partial || len(home.stems) > 0)
 		j.reportUndefined(c, name, doubt)
 	}
 }
@@ -349,9 +355,9 @@ func (j *judge) hasCookie(d *definition) bool {
 
 // reportUnloaded reports the use of a name that only libraries that are not loaded define.
 func (j *judge) reportUnloaded(at place, name, failure string, homes []*library, doubt bool) {
-	doubt = doubt || slices.ContainsFunc(homes, j.loadedFirst)
+	doubt = doubt || at.in.family.expands || slices.ContainsFunc(homes, j.loadedFirst)
 	if i := slices.IndexFunc(homes, func(l *library) bool { return j.compiling[l] }); i >= 0 {
-		j.report(at, compileTimeOnly, Warning.unless(doubt || at.in.family.expands),
+		j.report(at, compileTimeOnly, Warning.unless(doubt),
 			"%s is from %s, which is required only at compile time, so it may be missing at run time (%s). "+
 				"Put (require '%[2]s) outside eval-when-compile.", name, featureOf(homes[i]), failure)
 		return

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"strings"
 
 	"elcdbg/disasm"
@@ -50,18 +51,21 @@ func (s *scanner) noteDefinition(step flow.Step) {
 	case "custom-declare-variable", "defvar-1", "defconst-1", "defvaralias", "internal--define-uninitialized-variable":
 		s.uses[subject] |= defines
 		s.noteStored(subject, v.Arg(1))
-	case "set", "set-default", "make-local-variable", "make-variable-buffer-local", "customize-set-variable",
-		"set-default-toplevel-value", "add-hook":
+	case "make-local-variable", "make-variable-buffer-local":
+		s.uses[subject] |= sets | localizes
+		s.setsComputed = s.setsComputed || subject == ""
+	case "set", "set-default", "customize-set-variable", "set-default-toplevel-value", "add-hook":
 		s.uses[subject] |= sets
 		s.noteStored(subject, v.Arg(1))
+		s.setsComputed = s.setsComputed || subject == "" && !v.Arg(0).Calls("make-local-variable")
 	case "provide":
 		s.provides = append(s.provides, subject)
-	case "require", "load", "load-library":
+	case "require", "require-with-check", "load", "load-library":
 		s.noteLoad(step)
 	case "eval-after-load":
 		if function, ok := functionIn(v.Arg(1)); ok {
 			entry := s.entries[function]
-			entry.Guards = entry.Guards.With(flow.Environment, v.Name, true)
+			entry.Guards = entry.Guards.With(flow.HasFeature, textOf(v.Arg(0)), true)
 			s.entries[function] = entry
 		}
 	case "make-closure":
@@ -69,9 +73,19 @@ func (s *scanner) noteDefinition(step flow.Step) {
 	case "fboundp", "boundp", "functionp", "featurep":
 		s.in.family.probed[subject], s.self.probes = true, true
 	default:
-		if subject != "" && s.in.loadTime && outline.Defines(v.Name) && !describers[v.Name] {
-			s.define(subject, isUnsure, "", nil)
-			s.uses[subject] |= mayDefine
+		if s.in.loadTime && outline.Defines(v.Name) && !describers[v.Name] {
+			s.noteDefiner(v)
+		}
+	}
+}
+
+// noteDefiner notes the names that a function such as cl-struct-define is given:
+// its subject, and those after keywords such as :predicate.
+func (s *scanner) noteDefiner(v *flow.Value) {
+	for i, arg := range v.Args {
+		if name := arg.Symbol(); name != "" && (i == 0 || strings.HasPrefix(v.Arg(i-1).Symbol(), ":")) {
+			s.define(name, isUnsure, "", nil)
+			s.uses[name] |= mayDefine
 		}
 	}
 }
@@ -101,37 +115,52 @@ func (s *scanner) noteDefalias(step flow.Step) {
 	}
 }
 
-// noteComputedName gives the benefit of the doubt to the names that a defalias of
-// a computed symbol may define.
+// noteComputedName gives the benefit of the doubt to the names that a defalias or
+// an autoload of a computed symbol may define.
 func (s *scanner) noteComputedName(name *flow.Value) {
-	if pieces := name.Arg(0); name.Calls("intern") {
-		if stem, _, _ := strings.Cut(textOf(pieces.Arg(0)), "%"); len(stem) > 2 {
+	if name.Calls("intern") {
+		if stem, _, _ := strings.Cut(textOf(name.Arg(0).Arg(0)), "%"); len(stem) > 2 {
 			s.stems = append(s.stems, stem)
 		}
 	}
-	if s.function == nil || !s.in.loadTime {
-		return
-	}
-	for _, constant := range s.function.Constants {
-		if !constant.IsCons() {
-			continue
-		}
-		for part := range outline.Parts(constant) {
-			s.defineListed(part)
-		}
-	}
+	s.tables[s.in.offset] |= ofFunctions
 }
 
-// defineListed takes an element of a table of names. The library cl has one of
-// aliases: each NAME is for cl-NAME, and each (NAME . OTHER) for cl-OTHER.
-func (s *scanner) defineListed(part lisp.Value) {
-	for _, symbol := range []lisp.Value{part, part.Cdr()} {
-		switch name := symbol.Name(); {
-		case flow.IsConstant(name):
-		case s.name == "cl" && symbol == part:
-			s.define(name, isAlias, "cl-"+name, nil)
-		default:
-			s.define(name, isUnsure, "", nil)
+// table says what the lists in a top-level form may hold, going by what its code
+// does with names that it computes.
+type table uint8
+
+const (
+	ofFunctions table = 1 << iota
+	ofFeatures
+)
+
+// readTables takes the names in those lists as defined, or loaded. A table of
+// variables is mostly a constant of its own, so there any list will do.
+func (s *scanner) readTables() {
+	for _, l := range s.lists {
+		holds := s.tables[l.in.offset]
+		if holds == 0 && !(s.setsComputed && l.in.loadTime) {
+			continue
+		}
+		for part := range outline.Parts(l.list) {
+			name := cmp.Or(part.Name(), part.Cdr().Name())
+			if flow.IsConstant(name) {
+				continue
+			}
+			if s.setsComputed {
+				s.uses[name] |= mayDefine
+			}
+			if holds&ofFeatures != 0 && l.in.loadTime {
+				s.requires = append(s.requires, name)
+			} else if holds&ofFeatures != 0 {
+				s.loads = append(s.loads, name)
+			}
+			if holds&ofFunctions != 0 && s.name == "cl" && part.IsSymbol() {
+				s.define(name, isAlias, "cl-"+name, nil) // its table is of the old names
+			} else if holds&ofFunctions != 0 {
+				s.define(name, isUnsure, "", nil)
+			}
 		}
 	}
 }
@@ -157,6 +186,7 @@ func (s *scanner) noteLoad(step flow.Step) {
 	optional := len(v.Args) > 2 && (v.Arg(2).Kind != flow.Literal || v.Arg(2).Literal.IsTrue())
 	switch {
 	case feature == "":
+		s.tables[s.in.offset] |= ofFeatures
 		s.partial = s.partial || s.in.loadTime // there is no telling what it loads
 	case s.in.loadTime:
 		s.requires = append(s.requires, feature)

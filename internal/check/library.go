@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -50,6 +51,7 @@ const (
 	binds
 	sets
 	reads
+	localizes
 	setsToProbe // to the answer to fboundp or the like
 )
 
@@ -80,9 +82,12 @@ type behavior struct {
 	command  bool
 	mutates  map[int]mutation // by the index of the argument
 	returns  *constant        // that its value may be
+	varies   bool             // its value may also be no constant
 	probes   bool             // it asks what this Emacs has
 	slot     slot             // that it is the accessor of
 }
+
+var unknownBehavior behavior
 
 type hookRun struct {
 	hook  string
@@ -190,8 +195,8 @@ func libraryFromSource(path string, source *outline.Summary) *library {
 }
 
 func (l *library) define(name string, kind definitionKind, target string, b *behavior) {
-	if b == nil {
-		b = new(behavior)
+	d := definition{name, kind, target, l, cmp.Or(b, &unknownBehavior)}
+	if last := len(l.offers) - 1; name != "" && (last < 0 || *l.offers[last] != d) {
+		l.offers = append(l.offers, &d)
 	}
-	l.offers = append(l.offers, &definition{name, kind, target, l, b})
 }

@@ -194,11 +194,14 @@ func (s *scanner) checkPath(step flow.Step) {
 		return
 	}
 	_, err := os.Stat(path)
-	state, here := "does not exist here", strings.HasPrefix(path+"/", filepath.Dir(s.key)+"/")
-	if err == nil || here {
+	if strings.HasPrefix(path, filepath.Dir(s.key)) {
+		_, err = os.Stat(filepath.Dir(path)) // the program may be the one to make it
+	}
+	state := "does not exist here"
+	if err == nil {
 		state = "will be wrong once the file is moved"
 	}
-	s.report(place{in: s.in, pc: step.PC}, buildPath, Warning.unless(s.outline == nil || err == nil || here),
+	s.report(place{in: s.in, pc: step.PC}, buildPath, Warning.unless(s.outline == nil || err == nil),
 		"the file name %q seems to have been worked out while compiling, and %s. "+
 			"Compute it at load time, from load-file-name, outside eval-when-compile and macros.", path, state)
 }

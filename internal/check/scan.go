@@ -22,13 +22,23 @@ type scanner struct {
 	routines  map[*loader.Function]*routine
 	paths     map[string]bool // the file names that were reported
 
+	lists        []quotedList
+	tables       map[int]table // by the offset of the top-level form
+	setsComputed bool          // some code sets a variable whose name it computes
+
 	// The code that is being walked.
 	in       *routine
 	function *loader.Function // nil in an uncompiled form
 	self     *behavior
 	checked  map[any]string // the structure that each value was found to be
 	compared []comparison
+	spoilt   map[string]bool // the constants that are known to be changed
 	escaped  map[lisp.Value]bool
+}
+
+type quotedList struct {
+	list lisp.Value
+	in   *routine
 }
 
 // scan returns the unit for a file, with the findings that need no other file.
@@ -38,9 +48,9 @@ func scan(contents *loader.Contents, source *outline.Outline) *unit {
 		families: map[string]*family{}, opcodes: map[string]bool{},
 	}
 	s := scanner{
-		unit: u, contents: contents, outline: source, paths: map[string]bool{},
+		unit: u, contents: contents, outline: source, paths: map[string]bool{}, tables: map[int]table{},
 		entries: map[lisp.Value]flow.Entry{}, behaviors: map[lisp.Value]*behavior{}, routines: map[*loader.Function]*routine{},
-		checked: map[any]string{}, escaped: map[lisp.Value]bool{},
+		checked: map[any]string{}, escaped: map[lisp.Value]bool{}, spoilt: map[string]bool{},
 	}
 	u.lexical = slices.ContainsFunc(contents.Functions, func(f *loader.Function) bool { return f.Args.IsFixnum() })
 	for _, form := range contents.Forms {
@@ -49,6 +59,7 @@ func scan(contents *loader.Contents, source *outline.Outline) *unit {
 	for _, f := range contents.Functions {
 		s.code(f)
 	}
+	s.readTables()
 	s.checkDamage()
 	if source != nil {
 		summary := source.Summary
@@ -97,6 +108,7 @@ func (s *scanner) finish() {
 	s.checkComparisons()
 	clear(s.checked)
 	clear(s.escaped)
+	clear(s.spoilt)
 }
 
 // expanders are the parts of the names of code that the compiler calls.
@@ -161,6 +173,7 @@ func (s *scanner) noteConstant(step flow.Step) {
 	case v.Car().Name() == "macro":
 		s.entries[v.Cdr()] = flow.Entry{Guards: step.Guards}
 	case v.IsCons():
+		s.lists = append(s.lists, quotedList{v, s.in})
 		s.noteQuotedCode(step)
 	}
 }

@@ -42,7 +42,7 @@ func (s *scanner) noteVariable(step flow.Step) {
 		s.uses[name] |= sets
 		s.noteStored(name, stored)
 		s.accesses = append(s.accesses, access{s.use(name, step), true})
-	default:
+	case flow.Read:
 		s.uses[name] |= reads
 		s.accesses = append(s.accesses, access{s.use(name, step), false})
 	}
@@ -50,7 +50,7 @@ func (s *scanner) noteVariable(step flow.Step) {
 
 // findLexicalLets picks out the variables that the source binds and the code does not.
 func (s *scanner) findLexicalLets() {
-	if !s.lexical && len(s.contents.Functions) > 0 && slices.ContainsFunc(s.contents.Functions, isDynamic) {
+	if !s.lexical && slices.ContainsFunc(s.contents.Functions, isDynamic) {
 		return
 	}
 	seen := map[outline.Binding]bool{}
@@ -59,7 +59,7 @@ func (s *scanner) findLexicalLets() {
 		if d := s.families[b.Owner]; d != nil && !d.root.loadTime && s.contents.Named(b.Owner) != nil {
 			dynamic = d.bound[b.Name]
 		}
-		if !dynamic && !seen[b] {
+		if !dynamic && !b.Declared && !seen[b] {
 			seen[b], s.suspicious = true, append(s.suspicious, b)
 		}
 	}
@@ -181,7 +181,8 @@ func (j *judge) checkFree(a access, doubt bool) {
 	case lent || assigned && (declared || !a.writes && !j.isLexicalName(a.name)):
 	case a.writes:
 		// At top level, that is how the option of a package that is not there is set.
-		j.report(at, freeVariable, Warning.unless(doubt || j.blind || j.source == nil && !j.lexical || a.in.loadTime || j.written[a.name] != nil),
+		j.report(at, freeVariable, Warning.unless(doubt || j.blind || j.source == nil && !j.lexical || a.in.loadTime ||
+			j.written[a.name] != nil || j.uses[a.name]&localizes != 0),
 			"%s is set, but nothing defines or binds it, so it becomes a global variable. %s", a.name, j.cureForFree(a, doubt))
 	default:
 		j.report(at, freeVariable, Warning.unless(doubt || declared || j.blind && !j.isLexicalName(a.name)),

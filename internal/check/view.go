@@ -16,16 +16,15 @@ type view struct {
 	loaded, reached, compiling map[*library]bool
 	// blind says that something which is loaded could not be read, so that any name
 	// may have a definition after all.
-	blind bool
-	stems []string
+	blind   bool
+	stems   []string
+	present map[string][]*definition
+	// companions are loaded by something that loads the library.
+	companions map[*library]bool
 }
 
 func (w *world) viewOf(l *library) *view {
-	if v := w.views[l]; v != nil {
-		return v
-	}
-	v := &view{world: w, own: l, loaded: map[*library]bool{}, blind: w.emacs.release == "" || l.partial}
-	w.views[l] = v
+	v := &view{world: w, own: l, loaded: map[*library]bool{}, present: map[string][]*definition{}, blind: w.emacs.release == "" || l.partial}
 	for _, autoloads := range w.always {
 		v.loaded[autoloads] = true
 	}
@@ -80,20 +79,29 @@ func (v *view) madeUp(name string) bool {
 // definitions returns those of a name that the library can count on, and else,
 // with present false, those that are anywhere.
 func (v *view) definitions(name string) (list []*definition, present bool) {
-	all := v.functions[name]
-	for _, d := range all {
-		if v.reached[d.library] {
+	list, known := v.present[name]
+	if !known {
+		for _, d := range v.functions[name] {
+			if v.reached[d.library] {
+				list = append(list, d)
+			}
+		}
+		if d := v.emacs.function(name); d != nil {
 			list = append(list, d)
 		}
-	}
-	if d := v.emacs.function(name); d != nil {
-		list = append(list, d)
+		// A name in a table says nothing beside a real definition.
+		if sure := slices.DeleteFunc(slices.Clone(list), isDoubtful); len(sure) > 0 {
+			list = sure
+		}
+		v.present[name] = list
 	}
 	if len(list) > 0 {
 		return list, true
 	}
-	return all, false
+	return slices.DeleteFunc(slices.Clone(v.functions[name]), isDoubtful), false
 }
+
+func isDoubtful(d *definition) bool { return d.kind == isUnsure }
 
 // meanings follows the aliases and autoloads among definitions to their ends.
 func (v *view) meanings(list []*definition) (ends []*definition) {
@@ -185,14 +193,36 @@ func (v *view) mayFail(g *flow.Guard) bool {
 }
 
 // loadedFirst reports whether l is likely to be there whenever the library runs,
-// because l is what loads it.
+// because l loads it, or what loads it loads l too.
 func (v *view) loadedFirst(l *library) bool {
-	if v.viewOf(l).loaded[v.own] || slices.ContainsFunc(l.loads, func(name string) bool { return v.resolve(name, l) == v.own }) {
-		return true
+	if v.companions == nil {
+		v.companions = map[*library]bool{}
+		for _, patron := range v.patronsOf(v.own) {
+			v.follow(v.companions, patron)
+		}
 	}
-	return slices.ContainsFunc(l.offers, func(d *definition) bool {
-		return d.kind == isAutoload && v.resolve(d.target, l) == v.own
-	})
+	return v.companions[l]
+}
+
+// patronsOf returns the libraries that load l, at once or later.
+func (w *world) patronsOf(l *library) []*library {
+	if w.patrons == nil {
+		w.patrons = map[*library][]*library{}
+		for _, patron := range w.libraries {
+			names := slices.Concat(patron.requires, patron.loads)
+			for _, d := range patron.offers {
+				if d.kind == isAutoload {
+					names = append(names, d.target)
+				}
+			}
+			slices.Sort(names)
+			for _, name := range slices.Compact(names) {
+				loaded := w.resolve(name, patron)
+				w.patrons[loaded] = append(w.patrons[loaded], patron)
+			}
+		}
+	}
+	return w.patrons[l]
 }
 
 // featureOf returns the name by which to require a library.

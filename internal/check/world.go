@@ -34,7 +34,7 @@ type world struct {
 	variables map[string][]*library
 	providers map[string][]*library
 	hookRuns  map[string][]int
-	views     map[*library]*view
+	patrons   map[*library][]*library
 
 	suggestions map[string]string
 	heaps       sync.Pool
@@ -43,7 +43,7 @@ type world struct {
 func newWorld(emacs *fresh) *world {
 	w := &world{
 		emacs: emacs, features: map[string]bool{}, listed: map[string]map[string]string{}, found: map[string]string{},
-		libraries: map[string]*library{}, units: map[*library]*unit{}, views: map[*library]*view{},
+		libraries: map[string]*library{}, units: map[*library]*unit{},
 		functions: map[string][]*definition{}, variables: map[string][]*library{}, providers: map[string][]*library{},
 		hookRuns: map[string][]int{}, suggestions: map[string]string{},
 	}
@@ -64,7 +64,7 @@ func (w *world) withHeap(version int, work func(*lisp.Heap)) {
 }
 
 func (w *world) add(l *library) {
-	w.libraries[l.key] = l
+	w.libraries[l.key], w.patrons = l, nil
 	for _, d := range l.offers {
 		w.functions[d.name] = append(w.functions[d.name], d)
 	}
@@ -220,8 +220,12 @@ func (w *world) surround(units []*unit) {
 
 // autoloadedBy returns the libraries that u's calls load.
 func (w *world) autoloadedBy(u *unit) []string {
-	names := map[string]bool{}
+	names, seen := map[string]bool{}, map[string]bool{}
 	for _, c := range u.calls {
+		if seen[c.name] {
+			continue
+		}
+		seen[c.name] = true
 		if d := w.emacs.function(c.name); d != nil && d.kind == isAutoload {
 			names[d.target] = true
 		}

@@ -42,6 +42,14 @@ func (g *Guard) count() int {
 	return g.depth
 }
 
+// Has reports whether a test of some kind was passed.
+func (g *Guard) Has(test Test) bool {
+	for g != nil && g.Test != test {
+		g = g.Outer
+	}
+	return g != nil
+}
+
 // Probes reports whether the test asks outright what this Emacs has.
 func (g *Guard) Probes() bool { return g.Test <= Environment }
 

@@ -85,7 +85,8 @@ const (
 	Call   Action = iota // Value is the Result
 	Read                 // Value is the Variable
 	Write                // likewise, with what is stored as its operand
-	Bind                 // likewise
+	Store                // likewise, for the value of a new binding
+	Bind                 // Value is a Variable that is bound somewhere, even in dead code
 	Define               // likewise, for an uncompiled defvar or defconst
 	Push                 // Value is a Literal
 	Return               // Value is what is returned

@@ -80,16 +80,21 @@ func (w *walker) start(peak int) *state {
 			w.variables[variable], slots = len(slots), append(slots, v)
 		}
 	}
+	bind := func(variable lisp.Value, v *Value) {
+		track(variable, v)
+		w.visit(Step{Action: Bind, Value: &Value{Kind: Variable, Name: variable.Name()}})
+	}
 	for variable := range w.code.Args.Items {
 		if name := variable.Name(); name != "" && name[0] != '&' {
-			track(variable, &Value{Kind: Argument, Index: len(slots)})
-			w.visit(Step{Action: Bind, Value: &Value{Kind: Variable, Name: name}})
+			bind(variable, &Value{Kind: Argument, Index: len(slots)})
 		}
 	}
 	for i, in := range w.instructions {
 		switch {
 		case w.depths[i] == bytecode.Unreachable:
-		case in.Op == bytecode.VarBind || in.Op == bytecode.VarSet:
+		case in.Op == bytecode.VarBind:
+			bind(w.code.Constants[in.Operand], unknown)
+		case in.Op == bytecode.VarSet:
 			track(w.code.Constants[in.Operand], unknown)
 		case in.Op.Operand() == bytecode.TargetOperand && in.Operand <= in.PC:
 			if w.loops == nil {
@@ -228,7 +233,7 @@ func (w *walker) variable(s *state, in bytecode.Instruction, stored []*Value) *V
 	case bytecode.VarSet:
 		action, s.slots[slot] = Write, stored[0]
 	case bytecode.VarBind:
-		action, s.slots[slot] = Bind, stored[0]
+		action, s.slots[slot] = Store, stored[0]
 		s.scopes = &scope{slot: slot, outer: s.scopes}
 	}
 	if tracked {

@@ -67,6 +67,8 @@ type Binding struct {
 	Owner string
 	// Used says that the body names the variable.
 	Used bool
+	// Declared says that a defvar without a value comes before it, and covers it.
+	Declared bool
 }
 
 // Summary is the part of an Outline that holds no Lisp object.
@@ -103,7 +105,7 @@ func read(h *lisp.Heap, text []byte, onSymbol func(lisp.Value, int) lisp.Value) 
 	o := &Outline{text: text, Summary: Summary{Functions: map[string]string{}, Variables: map[string]bool{}}}
 	r := lisp.NewReader(h, text)
 	r.Source, r.OnSymbol = lisp.FileSource, onSymbol
-	w := walker{Outline: o, patience: 4 * len(text)}
+	w := walker{Outline: o, declared: map[string]int{}, patience: 4 * len(text)}
 	for end := 0; r.More(); end = r.Offset() {
 		w.cookie = bytes.Contains(text[end:r.Offset()], []byte("autoload"))
 		form, err := r.Read()

@@ -12,8 +12,9 @@ type walker struct {
 	*Outline
 	owner    string
 	cookie   bool
-	open     []int // the Bindings in scope
-	patience int   // labels can make a form circular
+	open     []int          // the Bindings in scope
+	declared map[string]int // the number of the form to which each defvar is local
+	patience int            // labels can make a form circular
 }
 
 type context struct {
@@ -48,6 +49,10 @@ func (w *walker) code(form lisp.Value, c context) {
 	case "progn", "eval-and-compile":
 		inner.plain = c.plain
 		w.all(form.Cdr(), inner)
+	case "with-no-warnings", "with-suppressed-warnings":
+		w.excuse(form)
+		inner.plain = c.plain
+		w.all(form.Cdr(), inner)
 	case "eval-when-compile", "cl-eval-when":
 		inner.compileTime = head == "eval-when-compile" || !slices.ContainsFunc(itemNames(form.Nth(1)), isLoadTime)
 		w.all(form.Cdr(), inner)
@@ -60,6 +65,19 @@ func (w *walker) code(form lisp.Value, c context) {
 		} else {
 			w.use(head) // it may be the test of a cond clause
 			w.all(form.Cdr(), inner)
+		}
+	}
+}
+
+// excuse takes the names in a form as declared: its author knows that the compiler
+// does not know them.
+func (w *walker) excuse(form lisp.Value) {
+	for part := range Parts(form) {
+		if w.patience--; w.patience < 0 {
+			return
+		}
+		if _, declared := w.Functions[part.Name()]; part.IsSymbol() && !declared {
+			w.Functions[part.Name()], w.Variables[part.Name()] = "", true
 		}
 	}
 }
@@ -133,13 +151,19 @@ func Bound(spec lisp.Value) string {
 	return spec.Name()
 }
 
+const everywhere = -1
+
+func (w *walker) covers(name string) bool {
+	return w.declared[name] == everywhere || w.declared[name] == len(w.forms)
+}
+
 func (w *walker) scope(specs []lisp.Value, body lisp.Value, c context) {
 	outside := len(w.open)
 	for _, spec := range specs {
 		w.all(spec.Cdr(), c)
 		if name := Bound(spec); name != "" && !c.compileTime && len(w.open) < deepest {
 			w.open = append(w.open, len(w.Bindings))
-			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner})
+			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner, Declared: w.covers(name)})
 		}
 	}
 	w.all(body, c)
@@ -167,7 +191,12 @@ func (w *walker) declaration(head string, form lisp.Value, c context) {
 	case head == "provide":
 		w.Provides = append(w.Provides, subjectOf(form.Nth(1)))
 	case head == "defvar" && form.Cdr().Cdr().IsNil():
-		w.Variables[subjectOf(form.Nth(1))] = true
+		name := subjectOf(form.Nth(1))
+		if w.Variables[name] = true; c.plain {
+			w.declared[name] = everywhere
+		} else if !w.covers(name) {
+			w.declared[name] = len(w.forms)
+		}
 	case known:
 		w.define(head, kind, form, c)
 	case c.depth <= 2 && Defines(head):
@@ -187,7 +216,7 @@ func (w *walker) define(head string, kind Kind, form lisp.Value, c context) {
 		}
 	case (kind == Function || kind == Macro) && !strings.Contains(head, "-"):
 		d.Plain, d.Arity = c.plain, ArityOf(form.Nth(2))
-		if doc := form.Nth(3); doc.IsString() && form.Nth(4).IsTrue() {
+		if doc := form.Nth(3); doc.IsString() && form.Nth(4).IsTrue() && (form.Nth(4).Car().Name() != "declare" || form.Nth(5).IsTrue()) {
 			d.Doc = doc.Str().String()
 		}
 	}
