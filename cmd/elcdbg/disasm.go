@@ -24,7 +24,8 @@ lambdas nested in them, without running anything. The column "stack" is the
 depth of the stack before each instruction, or "-" where no path leads.
 
 FILE may also be text, such as a backtrace, that has a #[...] or (byte-code ...)
-in it. With -L, the compiled files under DIR are searched for that code.`,
+in it. With -L, the compiled files under DIR are searched for that code.
+Of an .eln, the byte-code that it still holds is listed.`,
 		Example: `  elcdbg disasm s.elc s-trim
   elcdbg disasm --format emacs dash.elc -- -map
   elcdbg disasm --format limple s.elc s-trim
@@ -37,10 +38,8 @@ in it. With -L, the compiled files under DIR are searched for that code.`,
 			}
 			options.Functions, options.Terminal = args[1:], term.IsTerminal(int(os.Stdout.Fd()))
 			file, err := loader.OpenFile(args[0], cmd.InOrStdin())
-			if text, ok := errors.AsType[*loader.WrongKind](err); ok {
-				return paste.List(cmd, flags, text, options)
-			} else if err != nil {
-				return err
+			if err != nil {
+				return listOther(cmd, flags, err, options)
 			}
 			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
 		},
@@ -49,4 +48,19 @@ in it. With -L, the compiled files under DIR are searched for that code.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each code object")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
+}
+
+// listOther lists a file that was refused as an .elc: an .eln, or pasted text.
+func listOther(cmd *cobra.Command, flags *cli.Flags, refusal error, options listing.Options) error {
+	eln, err := loader.AsNative(refusal)
+	if text, ok := errors.AsType[*loader.WrongKind](err); ok {
+		return paste.List(cmd, flags, text, options)
+	} else if err != nil {
+		return err
+	}
+	finder, err := flags.Finder(cmd)
+	if err != nil {
+		return err
+	}
+	return listing.WriteNative(cmd.OutOrStdout(), cmd.ErrOrStderr(), eln, finder, options)
 }

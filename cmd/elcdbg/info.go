@@ -3,10 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/cli"
 	"elcdbg/internal/survey"
 )
 
-func newInfo() *cobra.Command {
+func newInfo(flags *cli.Flags) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "info PATH...",
@@ -14,12 +15,21 @@ func newInfo() *cobra.Command {
 		Long: `Say what compiled files hold, without running them: the Emacs that made each,
 its features and its definitions. A folder is searched through for .elc files,
 which get a line each. Damage, and code that fails verification, are named on
-standard error.`,
+standard error.
+
+For an .elc, it names the .eln that your Emacs would run instead. For an .eln, which
+is read and never loaded, it says whether that suits your Emacs and is current with
+its source. A folder with no .elc files is searched for .eln files.`,
 		Example: `  elcdbg info dash.elc
-  elcdbg info --json ~/.emacs.d/elpa`,
+  elcdbg info --json ~/.emacs.d/elpa
+  elcdbg info ~/.emacs.d/eln-cache`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return survey.Info(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), paths, asJSON)
+			finder, err := flags.Finder(cmd)
+			if err != nil {
+				return err
+			}
+			return survey.Info(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), finder, paths, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each file")

@@ -20,10 +20,11 @@ func (f *Flags) Compile() compile.Options {
 	return compile.Options{Emacs: f.Emacs, LoadPath: f.LoadPath, Elpa: f.Elpa, Libraries: f.Libraries, NoOptimize: f.NoOptimize}
 }
 
-// OpenFile opens a FILE operand. It compiles Lisp source, and prints the compiler's warnings.
+// OpenFile opens a FILE operand. It compiles Lisp source, and prints the compiler's
+// warnings. An .eln stands for its .elc.
 func (f *Flags) OpenFile(cmd *cobra.Command, path string) (*loader.File, error) {
 	if !compile.IsSource(path) {
-		return loader.OpenFile(path, cmd.InOrStdin())
+		return f.openCompiled(cmd, path)
 	}
 	built, err := compile.Build(cmd.Context(), path, f.Compile())
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -94,6 +95,9 @@ func (c *Command) checkUsage(args []string) error {
 		return errors.New("--optimizer and --no-optimize exclude each other")
 	case len(args) == 1 && c.Expr == "" && !compile.IsSource(args[0]):
 		return fmt.Errorf("%s is compiled already; give its .el file to build it with two Emacsen, or -e EXPR to run it with them", args[0])
+	case filepath.Ext(args[0]) == ".eln" || filepath.Ext(args[len(args)-1]) == ".eln":
+		// Two builds of one source would both stand for the same .elc, and seem alike.
+		return errors.New("an .eln is machine code, which cannot be compared; give the .elc or .el files, which 'elcdbg info' names")
 	case args[0] == "-" && args[len(args)-1] == "-":
 		return errors.New("only one of OLD and NEW can be standard input")
 	case c.Context < 0:

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"elcdbg/internal/cli"
@@ -15,14 +16,17 @@ import (
 
 // Files returns the paths, with each folder replaced by the .elc and .elc.gz
 // files under it. What cannot be searched is added to problems.
-func Files(paths []string, problems *cli.Problems) []string {
+func Files(paths []string, problems *cli.Problems) []string { return search(paths, problems, ".elc") }
+
+// search takes from each folder the files with the first of the suffixes that any has.
+func search(paths []string, problems *cli.Problems, suffixes ...string) []string {
 	var files []string
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() || root == "-" {
 			files = append(files, root)
 			continue
 		}
-		found := filesUnder(root, problems)
+		found := filesUnder(root, problems, suffixes)
 		if len(found) == 0 {
 			problems.Add(cli.BadInput, "%s: no .elc files in this folder", root)
 		}
@@ -31,17 +35,23 @@ func Files(paths []string, problems *cli.Problems) []string {
 	return files
 }
 
-func filesUnder(root string, problems *cli.Problems) (files []string) {
+func filesUnder(root string, problems *cli.Problems, suffixes []string) []string {
+	files := map[string][]string{}
 	// The separator makes the walk enter a root that is a link to a folder.
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			problems.Add(cli.BadInput, "%v", err)
-		} else if strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".elc") && isFile(path, entry) {
-			files = append(files, path)
+		} else if suffix := filepath.Ext(strings.TrimSuffix(path, ".gz")); slices.Contains(suffixes, suffix) && isFile(path, entry) {
+			files[suffix] = append(files[suffix], path)
 		}
 		return nil
 	})
-	return files
+	for _, suffix := range suffixes {
+		if files[suffix] != nil {
+			return files[suffix]
+		}
+	}
+	return nil
 }
 
 // isFile leaves out pipes and devices, whose reading may never end.

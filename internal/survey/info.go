@@ -2,6 +2,7 @@ package survey
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/listing"
+	"elcdbg/internal/native"
 	"elcdbg/internal/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
@@ -18,14 +20,14 @@ import (
 
 // Info says what the files at paths hold: every definition of a file that is
 // named, and a line for each that is found in a folder.
-func Info(stdin io.Reader, stdout, stderr io.Writer, paths []string, asJSON bool) error {
+func Info(stdin io.Reader, stdout, stderr io.Writer, finder *native.Finder, paths []string, asJSON bool) error {
 	var problems cli.Problems
-	files := Files(paths, &problems)
+	files := search(paths, &problems, ".elc", ".eln")
 	status := problems.Report(stderr)
 	var total counts
 	var heaps sync.Pool // making one takes as long as reading a file
 	for r := range Map(files, func(path string) *report {
-		return describe(path, &heaps, stdin, asJSON, slices.Contains(paths, path))
+		return describe(path, &heaps, stdin, finder, asJSON, slices.Contains(paths, path))
 	}) {
 		if _, err := r.text.WriteTo(stdout); err != nil {
 			return err
@@ -38,7 +40,7 @@ func Info(stdin io.Reader, stdout, stderr io.Writer, paths []string, asJSON bool
 			return err
 		}
 	}
-	return status.Err()
+	return cmp.Or(finder.Err(), status.Err())
 }
 
 type counts struct{ files, definitions, codeObjects, instructions int }
@@ -61,11 +63,15 @@ type report struct {
 	problems cli.Problems
 }
 
-func describe(path string, heaps *sync.Pool, stdin io.Reader, asJSON, detailed bool) *report {
+func describe(path string, heaps *sync.Pool, stdin io.Reader, finder *native.Finder, asJSON, detailed bool) *report {
 	r := new(report)
 	file, err := loader.OpenFile(path, stdin)
 	if err != nil {
-		r.problems.Add(cli.BadInput, "%v", err)
+		if eln, err := loader.AsNative(err); err != nil {
+			r.problems.Add(cli.BadInput, "%v", err)
+		} else {
+			r.describeNative(nativeFile{eln, finder.Host(), finder.OriginOf(eln)}, asJSON, detailed)
+		}
 		return r
 	}
 	heap, _ := heaps.Get().(*lisp.Heap)
@@ -74,14 +80,35 @@ func describe(path string, heaps *sync.Pool, stdin io.Reader, asJSON, detailed b
 	}
 	defer heaps.Put(heap)
 	contents := file.ScanInto(heap)
-	for _, damage := range contents.Damage {
-		r.problems.Add(cli.BadInput, "%s: %v", path, damage)
+	definitions := r.count(contents)
+	switch {
+	case asJSON:
+		rec := r.record(contents, definitions)
+		if twin := finder.TwinOf(path); twin.Ignored == "" {
+			rec.Eln = twin.Path
+		}
+		r.json(rec)
+	case detailed:
+		r.headline(contents)
+		r.row("size", fmt.Sprintf("bytes %d, top-level forms %d", len(contents.Data), len(contents.Forms)))
+		r.twinRow(finder.TwinOf(path))
+		r.features(contents)
+		r.definitionRows(definitions)
+	default:
+		r.headline(contents)
 	}
-	var definitions []*loader.Function
+	return r
+}
+
+// count verifies and counts the code of a file, and returns its definitions.
+func (r *report) count(contents *loader.Contents) (definitions []*loader.Function) {
+	for _, damage := range contents.Damage {
+		r.problems.Add(cli.BadInput, "%s: %v", contents.Name, damage)
+	}
 	for _, f := range contents.Functions {
-		instructions, _, fault := f.Verify(file.Version)
+		instructions, _, fault := f.Verify(contents.Version)
 		if fault != nil {
-			r.problems.Add(cli.Failed, "%s: %s: %v", path, f.Name, fault)
+			r.problems.Add(cli.Failed, "%s: %s: %v", contents.Name, f.Name, fault)
 		}
 		if f.Symbol.IsTrue() {
 			definitions = append(definitions, f)
@@ -89,16 +116,7 @@ func describe(path string, heaps *sync.Pool, stdin io.Reader, asJSON, detailed b
 		r.instructions += len(instructions)
 	}
 	r.files, r.definitions, r.codeObjects = 1, len(definitions), len(contents.Functions)
-	switch {
-	case asJSON:
-		r.json(contents, definitions)
-	case detailed:
-		r.headline(contents)
-		r.details(contents, definitions)
-	default:
-		r.headline(contents)
-	}
-	return r
+	return definitions
 }
 
 func release(file *loader.File) string {
@@ -112,41 +130,57 @@ func (r *report) headline(contents *loader.Contents) {
 	fmt.Fprintf(&r.text, "%s: Emacs %s, %v\n", safetext.Line(contents.Name), release(contents.File), r.counts)
 }
 
-func (r *report) details(contents *loader.Contents, definitions []*loader.Function) {
-	row := func(label, text string) {
-		if text != "" {
-			fmt.Fprintf(&r.text, "  %-9s %s\n", label, text)
-		}
-	}
-	row("size", fmt.Sprintf("bytes %d, top-level forms %d", len(contents.Data), len(contents.Forms)))
-	row("requires", safetext.Line(strings.Join(contents.Requires, " ")))
-	row("provides", safetext.Line(strings.Join(contents.Provides, " ")))
-	for _, f := range definitions {
-		kind, signature := listing.Heading(f)
-		if summary := listing.Summary(f); summary != "" {
-			signature = fmt.Sprintf("%-40s ; %s", signature, summary)
-		}
-		row(kind, signature)
+func (r *report) row(label, text string) {
+	if text != "" {
+		fmt.Fprintf(&r.text, "  %-9s %s\n", label, text)
 	}
 }
 
-func (r *report) json(contents *loader.Contents, definitions []*loader.Function) {
-	record := struct {
-		File         string   `json:"file"`
-		EmacsVersion string   `json:"emacs_version"`
-		Functions    []string `json:"functions"`
-		CodeObjects  int      `json:"code_objects"`
-		Instructions int      `json:"instructions"`
-		Requires     []string `json:"requires,omitempty"`
-		Provides     []string `json:"provides,omitempty"`
-	}{
-		contents.Name, release(contents.File), make([]string, len(definitions)),
-		r.codeObjects, r.instructions, contents.Requires, contents.Provides,
+func (r *report) features(contents *loader.Contents) {
+	r.row("requires", safetext.Line(strings.Join(contents.Requires, " ")))
+	r.row("provides", safetext.Line(strings.Join(contents.Provides, " ")))
+}
+
+func (r *report) definitionRows(definitions []*loader.Function) {
+	for _, f := range definitions {
+		kind, signature := listing.Heading(f)
+		r.definition(kind, signature, listing.Summary(f))
+	}
+}
+
+func (r *report) definition(kind, signature, summary string) {
+	if summary != "" {
+		signature = fmt.Sprintf("%-40s ; %s", signature, summary)
+	}
+	r.row(kind, signature)
+}
+
+// record is the JSON of one file.
+type record struct {
+	File         string   `json:"file"`
+	EmacsVersion string   `json:"emacs_version"`
+	Functions    []string `json:"functions"`
+	CodeObjects  int      `json:"code_objects"`
+	Instructions int      `json:"instructions"`
+	Requires     []string `json:"requires,omitempty"`
+	Provides     []string `json:"provides,omitempty"`
+	Eln          string   `json:"eln,omitempty"`
+	*nativeRecord
+}
+
+func (r *report) record(contents *loader.Contents, definitions []*loader.Function) *record {
+	rec := &record{
+		File: contents.Name, EmacsVersion: release(contents.File), Functions: make([]string, len(definitions)),
+		CodeObjects: r.codeObjects, Instructions: r.instructions, Requires: contents.Requires, Provides: contents.Provides,
 	}
 	for i, f := range definitions {
-		record.Functions[i] = f.Name
+		rec.Functions[i] = f.Name
 	}
+	return rec
+}
+
+func (r *report) json(rec *record) {
 	encoder := json.NewEncoder(&r.text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(record) // strings and numbers, into memory
+	_ = encoder.Encode(rec) // strings and numbers, into memory
 }

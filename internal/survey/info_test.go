@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"elcdbg/internal/cli"
+	"elcdbg/internal/native"
 	"elcdbg/internal/oracle"
 )
 
@@ -21,7 +22,7 @@ import (
 func census(t *testing.T, paths ...string) (lines []string, stderr string, err error) {
 	t.Helper()
 	var out, messages bytes.Buffer
-	err = Info(nil, &out, &messages, paths, true)
+	err = Info(nil, &out, &messages, native.NewFinder(t.Context(), "none", nil), paths, true)
 	for line := range bytes.Lines(out.Bytes()) {
 		var record map[string]any
 		if err := json.Unmarshal(line, &record); err != nil {
@@ -77,7 +78,7 @@ func TestFolderIsSearchedPastBadFiles(t *testing.T) {
 func BenchmarkInfoOnBundledFiles(b *testing.B) {
 	folder := oracle.Require(b, 30).Output(b, "--eval", `(princ (file-name-directory (locate-library "subr")))`)
 	for b.Loop() {
-		if err := Info(nil, io.Discard, io.Discard, []string{folder}, true); err != nil {
+		if err := Info(nil, io.Discard, io.Discard, native.NewFinder(b.Context(), "none", nil), []string{folder}, true); err != nil {
 			b.Fatal(err)
 		}
 	}
