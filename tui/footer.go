@@ -196,7 +196,7 @@ func stopHints(s *scene) []hint {
 	case isTrouble(reason) && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"R", "return a value"}, {"p", "functions"}}
 	case len(s.Frames) == 0:
-		return []hint{{"S", "back"}, {"C", "run back"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
+		return []hint{{"S", "back"}, {"w", "origin"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
 	case reason == stepper.Unsupported:
 		hints = []hint{{"R", "return a value"}, {"S", "back"}, {"u d", "frames"}}
 	case isTrouble(reason):

@@ -2,11 +2,11 @@ package tui
 
 import (
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/internal/command"
+	"elcdbg/internal/stepper"
 )
 
 // splitKeys parts the keys that were typed so fast that they came as one.
@@ -99,12 +99,7 @@ func (m *model) act(key command.Key, count int) {
 	case command.BreakOnOpcode:
 		m.toggleOpcode()
 	case command.OriginAtCursor:
-		what := ""
-		if p.origin != nil && p.length > 0 {
-			what = p.origin(p.cursor)
-		}
-		m.focus = m.panes.code // so that w again follows the chain
-		m.execute(strings.TrimSpace("origin " + what))
+		m.origin()
 	case command.ListBreakpoints:
 		m.openPage(newPane(breakpointsTable))
 	case command.Pick:
@@ -146,6 +141,22 @@ func (m *model) act(key command.Key, count int) {
 	case command.CursorLast:
 		p.moveBy(p.length)
 	}
+}
+
+// origin asks about the value at the cursor, or else the top of the stack. After
+// the end, that is the last value that byte-code returned.
+func (m *model) origin() {
+	p, what := m.active(), ""
+	if p.origin != nil && p.length > 0 {
+		what = p.origin(p.cursor)
+	}
+	m.focus = m.panes.code // so that w again follows the chain
+	if m.scene.Stop.Reason == stepper.Finished {
+		m.queue = slices.Insert(m.queue, 0, tea.Msg(lineMsg("origin")))
+		m.execute("back")
+		return
+	}
+	m.execute("origin " + what)
 }
 
 // onRow does something at the cursor of the active pane or, if that cannot, of the code.

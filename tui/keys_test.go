@@ -62,6 +62,7 @@ func TestFollowing(t *testing.T) {
 func TestOrigin(t *testing.T) {
 	u := open(t, demoConfig("op:mult")).keys("w").sees("▶│ 5 varref", "7 came from here")
 	u.keys("w").sees("▶ 1 varbind").keys("c\tjw").sees("demo-price (item)", "5 came from here")
+	u.keys(":delete 1\rcw").sees("plus", "181 came from here")
 }
 
 func TestPrompt(t *testing.T) {

@@ -124,7 +124,7 @@ func (l *layout) wide(b box) {
 // standard has two columns, so that values have some width, over a strip of three panes.
 func (l *layout) standard(b box) {
 	top, strip := b.splitBelow(b.height - max(4, (b.height+2)/4))
-	left, right := top.splitAt(b.width * 53 / 100)
+	left, right := top.splitAt(b.width * choose(showsLimple(l.scene), 64, 53) / 100)
 	l.column(left, share{l.code, 7, 3}, l.bufferShare())
 	shares := []share{{l.stack, 6, 3}, lines(l.displays, len(l.scene.Displays), b.height/8), {l.frames, 3, 2}, {l.log, 3, 1}}
 	if l.scene.Output != "" || l.focus == l.output || top.height >= 20 {

@@ -12,7 +12,7 @@ import (
 func limpleListing(code *stepper.Code, width int) table {
 	lines, current := code.Limple.Lines, code.Limple.Current
 	arrows := newArrows(limpleLinks(code), min(6, width/16))
-	blocks := widest(lines, 16, func(l stepper.LimpleLine) string { return l.Block })
+	blocks := widest(lines, choose(width < 72, 5, 16), func(l stepper.LimpleLine) string { return l.Block })
 	lastPC := code.Lines[len(code.Lines)-1].PC
 	return table{
 		title: code.Name, detail: "· LIMPLE", empty: code.Limple.Problem,
