@@ -51,6 +51,7 @@ type trial struct {
 	setup                    *loader.Setup
 
 	redefined map[string]bool // the functions that our run has set
+	confined  bool            // our run was kept from doing something
 	unsteady  aspect          // what changes from one run in Emacs to the next
 }
 

@@ -48,7 +48,7 @@
                     ((hash-table-p x)
                      (maphash (lambda (key item) (push key stack) (push item stack)) x)
                      (format "#<%s %d>" (hash-table-test x) (hash-table-count x)))
-                    (t (replace-regexp-in-string "\\_<0x[0-9a-f]+" "" (prin1-to-string x))))
+                    (t (replace-regexp-in-string " 0x[0-9a-f]+\\|\\`#<obarray.*" "" (prin1-to-string x))))
                    words)))
               (md5 (mapconcat #'identity words " ") nil nil 'utf-8-emacs-unix))))
          (outline (funcall shape value t)))

@@ -43,7 +43,10 @@ func (r *recorder) Ask(prompt string) (answer string, ok bool) {
 
 // here loads the compiled file into our machine and evaluates the expression.
 func (t *trial) here(ctx context.Context) (*outcome, error) {
-	host := &recorder{answers: t.Flags.Answers, notice: t.notice}
+	host := &recorder{answers: t.Flags.Answers, notice: func(text string) {
+		t.confined = true
+		t.notice(text)
+	}}
 	m, err := t.setup.Machine(host, nil)
 	if err != nil {
 		return nil, err

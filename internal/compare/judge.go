@@ -31,7 +31,8 @@ func (t *trial) judge(ctx context.Context) (r *report, err error) {
 		return nil, err
 	}
 	var compiler, ours aspect
-	if r.Source != nil {
+	// Source is slower, so its running out of time shows nothing.
+	if r.Source != nil && r.Source.Kind != stopped {
 		compiler = r.Source.differences(r.Compiled)
 	}
 	// Emacs crashes on code that the machine refuses, and no limit is the same in both.
@@ -48,9 +49,11 @@ func (t *trial) judge(ctx context.Context) (r *report, err error) {
 			return nil, err
 		}
 	}
-	if ours &^= t.unsteady; ours != 0 {
-		r.add("elcdbg", ours, "elcdbg differs from Emacs on the same compiled code. Unless the program starts a process, reads "+
-			"back what it wrote or depends on chance, that is a bug in elcdbg, not in the compiler or in your code.")
+	switch ours &^= t.unsteady; {
+	case ours != 0 && t.confined:
+		r.add("confined", ours, "elcdbg differs from Emacs, probably because it held back a write or a process.")
+	case ours != 0:
+		r.add("elcdbg", ours, "elcdbg differs from Emacs on the same compiled code: a bug in elcdbg, not in the compiler or in your code.")
 	}
 	r.noteUnfinished(compiler != 0)
 	return r, nil
@@ -77,6 +80,8 @@ func (r *report) noteUnfinished(blamed bool) {
 		r.add(unsupported, 0, "elcdbg cannot run this: it lacks a primitive.")
 	case !r.Compiled.finished() && !blamed:
 		r.add("unfinished", 0, "Emacs did not get to the end, so nothing can be told.")
+	case r.Source != nil && r.Source.Kind == stopped:
+		r.add("unfinished", 0, "The source did not get to the end, though the compiled file did; it may need a higher --timeout.")
 	case r.Compiled.finished() && !r.Here.finished():
 		r.add("unfinished", 0, "elcdbg did not get to the end, though Emacs did; it may need a higher --timeout.")
 	case r.Compiled.Loading && !blamed:

@@ -65,7 +65,7 @@ func (o *outcome) differences(other *outcome) (a aspect) {
 	if !o.sameResult(other) {
 		a |= result
 	}
-	if o.Kind == stopped || other.Kind == stopped {
+	if !o.finished() || !other.finished() {
 		return a // how far it got means nothing
 	}
 	if addresses.ReplaceAllString(o.Output, "") != addresses.ReplaceAllString(other.Output, "") {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"elcdbg/internal/emacs"
@@ -60,14 +61,17 @@ func (t *trial) inEmacs(ctx context.Context, file string) (*outcome, error) {
 		o.Kind, o.Text = exited, exitText(0)
 	case exit == nil:
 		return nil, failure
-	case exit.Exited() && !strings.Contains(o.Messages, "Fatal error"):
+	case exit.Exited() && !deathRattle.MatchString(o.Messages):
 		o.Kind, o.Text = exited, exitText(exit.ExitCode())
 	default:
 		o.Kind, o.Text = crashed, "Emacs died: "+exit.Error()
-		o.Messages, _, _ = strings.Cut(o.Messages, "Fatal error")
+		o.Messages = deathRattle.ReplaceAllString(o.Messages, "")
 	}
 	return o, nil
 }
+
+// deathRattle is what Emacs prints as it crashes.
+var deathRattle = regexp.MustCompile(`(?ms)^(Fatal error [0-9]+|Backtrace:\n\S*[(\[]).*`)
 
 func exitText(status int) string { return fmt.Sprint("kill-emacs with status ", status&0xFF) }
 

@@ -96,12 +96,18 @@ func (p *Piece) likeness(h *lisp.Heap, code disasm.Code) likeness {
 	switch {
 	case bytes.Equal(pasted, original):
 		return alike
-	case p.Loss == "" && (p.doubts == 0 || len(pasted) >= len(original)):
-		return unlike // it is another version of the function
-	case isSubsequence(sturdy(pasted), sturdy(original)) && len(sturdy(pasted))+len(p.Constants) > 1:
+	case bytes.Equal(pasted, slices.DeleteFunc(slices.Clone(original), isControl)):
+		return damaged
+	case p.Loss != "" && p.isTelling() && isSubsequence(sturdy(pasted), sturdy(original)):
 		return damaged
 	}
 	return unlike
+}
+
+// isTelling reports whether enough is left of a piece to know it by.
+func (p *Piece) isTelling() bool {
+	const enough = 4
+	return len(sturdy(p.Bytes())) >= enough || slices.ContainsFunc(p.Constants, func(v lisp.Value) bool { return !isCaptured(v) && !isEllipsis(v) })
 }
 
 // sturdy returns the bytes of some code that no way of pasting adds or changes.

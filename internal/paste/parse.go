@@ -24,9 +24,16 @@ type parser struct {
 	lostBytes int
 	// cut says that there was an ellipsis, or that the text ended too soon.
 	cut bool
+	// strays counts what the reading leaves unexplained, such as a line end between
+	// items. Line ends inStrings are strays too if the code has escapes for them.
+	strays, inStrings int
+	escapes           bool
+	// work counts the bytes that were read again.
+	work int
 }
 
-const deepest = 1000
+// deepest is as deep as Emacs prints.
+const deepest = 200
 
 var (
 	symByteCode = lisp.Known("byte-code")
@@ -38,7 +45,8 @@ var (
 		symbol lisp.Value
 	}{{"'", symQuote}, {"#'", symFunction}, {"`", lisp.Known("`")}, {",@", lisp.Known(",@")}, {",", lisp.Known(",")}}
 
-	label = regexp.MustCompile(`^#[0-9]+[=#]?`)
+	label         = regexp.MustCompile(`^#[0-9]+[=#]?`)
+	controlEscape = regexp.MustCompile(`^(?:[^\\]|\\[^0-7n]|\\[1-3][0-7][0-7])*\\(?:n|0|[1-7][0-7]?(?:[^0-7]|$))`)
 	// An object's name may hold one level of angle brackets.
 	unreadable = regexp.MustCompile(`^#<(?:[^<>\n]|<[^<>\n]*>)*>?`)
 	atom       = regexp.MustCompile(`(?s)^(?:\?(?:\\.|.)|\\.|[^\x00- ()\[\]"'])(?:\\.|[^\x00- ()\[\]"'])*`)
@@ -63,6 +71,9 @@ func (p *parser) match(pattern *regexp.Regexp) []byte {
 // more skips blanks, and reports whether anything is left.
 func (p *parser) more() bool {
 	for p.pos < len(p.text) && p.text[p.pos] <= ' ' {
+		if p.text[p.pos] == '\n' {
+			p.strays++
+		}
 		p.pos++
 	}
 	return p.pos < len(p.text)
@@ -176,6 +187,7 @@ func (p *parser) sharp() lisp.Value {
 func (p *parser) structure(start int) lisp.Value {
 	opening := p.text[start:p.pos]
 	inside := p.heap.Prin1(lisp.Vector(p.items(noCode)...))
+	p.work += len(inside)
 	closing := map[byte]byte{'(': ')', '[': ']'}[opening[len(opening)-1]]
 	return p.read(append(slices.Concat(opening, []byte(inside[1:len(inside)-1])), closing))
 }
@@ -214,6 +226,7 @@ func (p *parser) atom() lisp.Value {
 		text = p.text[p.pos:min(p.pos+1, len(p.text))]
 		p.pos += len(text)
 	}
+	p.strays += bytes.Count(text, []byte("\n"))
 	switch string(text) {
 	case ellipsis, "…":
 		p.cut = true
@@ -237,7 +250,7 @@ func (p *parser) read(text []byte) lisp.Value {
 
 // string reads the rest of a string whose opening quote has been taken.
 func (p *parser) string(isCode bool) lisp.Value {
-	literal := []byte{'"'}
+	literal, start := []byte{'"'}, p.pos
 	for p.pos < len(p.text) && p.text[p.pos] != '"' {
 		rest, size, lost := p.rest(), 1, false
 		switch {
@@ -256,6 +269,11 @@ func (p *parser) string(isCode bool) lisp.Value {
 		}
 		p.pos += size
 	}
+	p.inStrings += bytes.Count(p.text[start:p.pos], []byte("\n"))
+	if isCode && p.widened && !isEncoded(p.text[start:p.pos]) {
+		p.strays += 2
+	}
+	p.escapes = p.escapes || isCode && controlEscape.Match(p.text[start:p.pos])
 	if !p.take(`"`) {
 		p.cut = true
 	}

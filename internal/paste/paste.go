@@ -48,14 +48,14 @@ func Find(h *lisp.Heap, text []byte) ([]*Piece, error) {
 		return nil, fmt.Errorf("pasted text may take at most %d MB", MaxSize>>20)
 	}
 	var pieces []*Piece
-	f := finder{heap: h, patience: 64*len(text) + 1<<20}
+	f := finder{heap: h, patience: 32*len(text) + 1<<20}
 	for from := 0; f.patience > 0; {
 		at := opening.FindIndex(text[from:])
 		if at == nil {
 			return pieces, nil
 		}
 		start := from + at[0]
-		piece := f.best(text[start:])
+		piece := f.best(text, start)
 		if from += at[1]; piece == nil {
 			continue
 		}
@@ -81,30 +81,29 @@ type finder struct {
 	patience int
 }
 
-// best returns the soundest reading of the object that text starts with, or nil
-// if that is no code object.
-func (f *finder) best(text []byte) *Piece {
-	quoted := startsQuoted.Match(text)
-	plain := f.read(text, reading{})
-	if plain != nil && plain.Loss == "" && plain.doubts == 0 && !quoted {
-		if !bytes.ContainsAny(text[:plain.end], "\r\n") {
-			return plain
-		}
+// best returns the soundest reading of the object at an offset, or nil if that is
+// no code object. The piece's end counts from there.
+func (f *finder) best(all []byte, start int) *Piece {
+	text := all[start:]
+	best := f.read(text, reading{})
+	if best != nil && best.Loss == "" && best.doubts == 0 && !bytes.Contains(text[:best.end], []byte("\n")) {
+		return best
 	}
-	// No repair makes an object much longer than it seemed.
-	const slack = 8 << 10
-	if plain != nil {
-		text = text[:min(len(text), 2*plain.end+slack)]
-	} else {
-		text = text[:min(len(text), 8*slack)]
+	const longestLine = 1 << 10
+	end := min(len(text), longestLine)
+	if best != nil {
+		end = best.end
 	}
-	best := plain
-	for i, lines := range lineRepairs {
+	before := all[max(0, start-longestLine):start]
+	repairs := lineRepairs(all[start-len(before)+bytes.LastIndexByte(before, '\n')+1 : start+end])
+	// A quote that was misread may have ended the object early.
+	if text = text[:min(len(text), 2*end+longestLine)]; startsQuoted.Match(text) {
+		text = all[start:]
+	}
+	for _, lines := range repairs {
 		mended := lines.apply(text)
-		if f.patience -= len(text) / 16; i > 0 && len(mended) == len(text) && bytes.Equal(mended, text) {
-			continue
-		}
-		if quoted = startsQuoted.Match(mended); quoted {
+		quoted := startsQuoted.Match(mended)
+		if f.patience -= len(text); quoted {
 			mended = unquote.ReplaceAll(mended, []byte("$1"))
 		}
 		for _, r := range []reading{{lines, quoted, false, false}, {lines, quoted, true, false}, {lines, quoted, false, true}, {lines, quoted, true, true}} {
@@ -139,9 +138,12 @@ func (p *Piece) beats(other *Piece) bool {
 }
 
 func (f *finder) read(text []byte, r reading) *Piece {
+	if f.patience < 0 {
+		return nil
+	}
 	p := parser{reading: r, heap: f.heap, text: text, labels: map[string]lisp.Value{}}
 	object := p.value()
-	f.patience -= p.pos
+	defer func() { f.patience -= p.pos + p.work }()
 	if items, err := lisp.AppendItems(nil, object.Cdr()); object.Car() == symByteCode && err == nil && len(items) > 0 {
 		object = lisp.Cons(symByteCode, lisp.List(whole(items)...))
 	}
@@ -168,8 +170,14 @@ func (p *Piece) examine(from *parser) {
 	case fault != nil:
 		p.Loss = fmt.Sprintf("its code does not verify (%v)", fault)
 	}
-	if from.cut {
+	if p.doubts += from.strays; from.cut {
 		p.doubts += 2
+	}
+	if p.looksStripped() {
+		p.doubts++
+	}
+	if from.escapes {
+		p.doubts += from.inStrings
 	}
 }
 
@@ -188,7 +196,12 @@ func (p *Piece) inspect(code disasm.Code, depth int) (first *bytecode.Fault) {
 			p.doubts += 2
 		}
 	}
-	first = l.Fault
+	// Code that binds dynamically seldom leaves anything under its value.
+	if first = l.Fault; first == nil && !code.Args.IsFixnum() && slices.ContainsFunc(l.Lines, func(line disasm.Line) bool {
+		return line.Op == bytecode.Return && line.Depth > 1
+	}) {
+		p.doubts++
+	}
 	for i, v := range code.Constants {
 		if !used[i] {
 			p.doubts++
@@ -213,9 +226,21 @@ func (p *Piece) Notes() (notes []string) {
 	}
 	if p.Loss != "" {
 		notes = append(notes, "bytes were lost in pasting: "+p.Loss)
+	} else if p.Origins == nil && p.looksStripped() {
+		notes = append(notes, "bytes may have been lost in pasting: it has no control character, and uses less stack than it declares")
 	}
 	return append(notes, p.originNotes()...)
 }
+
+// looksStripped reports whether code that verifies seems to have lost the bytes
+// that read its arguments.
+func (p *Piece) looksStripped() bool {
+	_, layout, _ := p.Verify(version)
+	_, most := p.Arity()
+	return most != 0 && layout.Peak < p.MaxDepth && !slices.ContainsFunc(p.Bytes(), isControl)
+}
+
+func isControl(b byte) bool { return b < ' ' && b != '\t' && b != '\n' || b == 0x7F }
 
 // Missing returns the error for a text in which Find found nothing, if the text
 // shows why; else nil.

@@ -3,6 +3,7 @@ package paste
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -32,18 +33,44 @@ type lineRepair struct {
 
 const joined = "its lines were joined"
 
-var lineRepairs = []lineRepair{
-	{},
-	{regexp.MustCompile(`\r\n`), "\n", "its CR LF line ends were undone"},
-	{regexp.MustCompile(`\r?\n`), "", joined},                    // by a terminal
-	{regexp.MustCompile(`\r?\n`), " ", joined},                   // by a mailer, at a space
-	{regexp.MustCompile(`\\\r?\n`), "", joined},                  // by Emacs in a terminal
-	{regexp.MustCompile(`\r?\n[>; \t]*`), "", joined},            // indented or quoted as well
-	{regexp.MustCompile(`[ \t]*\r?\n[>; \t]*`), " ", joined},     // filled
-	{regexp.MustCompile(`\r?\n(?:> ?|    |\t)`), "\n", unquoted}, // a raw line end, then quoted
+var (
+	crlf      = lineRepair{regexp.MustCompile(`\r\n`), "\n", "its CR LF line ends were undone"}
+	continued = lineRepair{regexp.MustCompile(`\\\r?\n`), "", joined} // by Emacs in a terminal
+	chopped   = lineRepair{regexp.MustCompile(`\r?\n`), "", joined}
+	filled    = lineRepair{regexp.MustCompile(`[ \t]*\r?\n[ \t]*`), " ", joined}
+
+	margin         = regexp.MustCompile(`^(?:(?:> ?)+|;+ ?| {2,}|\t)`)
+	marginOnly     = lineRepair{regexp.MustCompile(`\r?\n` + margin.String()[1:] + `?`), "\n", "the margin of its lines was taken off"}
+	choppedInQuote = lineRepair{marginOnly.pattern, "", joined}
+	filledInQuote  = lineRepair{marginOnly.pattern, " ", joined}
+)
+
+// lineRepairs returns the repairs that may suit an object which spans these whole
+// lines, the likeliest first.
+func lineRepairs(text []byte) []lineRepair {
+	lines := bytes.Split(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\n"))
+	broken := lines[:len(lines)-1]
+	if len(broken) == 0 {
+		return []lineRepair{{}}
+	}
+	all := func(lines [][]byte, holds func([]byte) bool) bool {
+		return !slices.ContainsFunc(lines, func(line []byte) bool { return !holds(line) })
+	}
+	repairs, joins := []lineRepair{{}, crlf}, []lineRepair{filled, chopped}
+	if all(lines[1:], margin.Match) {
+		repairs = append(repairs, marginOnly, filledInQuote, choppedInQuote)
+	}
+	width := len(broken[0])
+	if all(broken, func(line []byte) bool { return len(line) == width }) && (len(broken) > 1 || slices.Contains(usualWidths, width)) {
+		slices.Reverse(joins)
+	}
+	if all(broken, func(line []byte) bool { return bytes.HasSuffix(line, []byte(`\`)) }) {
+		repairs = append(repairs, continued)
+	}
+	return append(repairs, joins...)
 }
 
-const unquoted = "the margin of its lines was taken off"
+var usualWidths = []int{72, 79, 80, 100, 120, 132}
 
 func (r lineRepair) apply(text []byte) []byte {
 	if r.pattern == nil {
@@ -71,7 +98,21 @@ func (r reading) notes() (notes []string) {
 
 // isCaret reports whether text starts with a control character as a screen shows it.
 func isCaret(text []byte) bool {
-	return len(text) > 1 && text[0] == '^' && (text[1] >= '@' && text[1] <= '_' || text[1] == '?')
+	return len(text) > 1 && text[0] == '^' && (text[1] >= '@' && text[1] <= '_' || text[1] == '?') && !plainCaret.Match(text)
+}
+
+// plainCaret finds a ^ that is more likely itself: before an escape, or as the
+// low byte of a jump's target.
+var plainCaret = regexp.MustCompile(`^\^(?:\\[23][0-7][0-7]|\^@)`)
+
+// isEncoded reports whether text is all characters, in UTF-8 or Emacs's extension of it.
+func isEncoded(text []byte) bool {
+	for size := 0; len(text) > 0; text = text[size:] {
+		if size = lisp.WellFormedSize(text); size == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // appendCode appends the first byte of a code string, spelt so that the reader
