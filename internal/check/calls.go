@@ -43,7 +43,7 @@ var callers = map[string]struct {
 	position, count int
 	later           bool
 }{
-	"apply": {0, anyCount, false}, "call-interactively": {0, anyCount, false}, "apply-partially": {0, anyCount, false},
+	"apply": {0, anyCount, false}, "call-interactively": {0, anyCount, false}, "apply-partially": {0, anyCount, true},
 	"mapcar": {0, 1, false}, "mapc": {0, 1, false}, "mapcan": {0, 1, false}, "mapconcat": {0, 1, false},
 	"mapatoms": {0, 1, false}, "maphash": {0, 2, false}, "sort": {1, 2, false}, "seq-sort": {0, 2, false},
 	"seq-map": {0, 1, false}, "seq-do": {0, 1, false}, "seq-filter": {0, 1, false}, "seq-remove": {0, 1, false},
@@ -355,7 +355,8 @@ func (j *judge) hasCookie(d *definition) bool {
 
 // reportUnloaded reports the use of a name that only libraries that are not loaded define.
 func (j *judge) reportUnloaded(at place, name, failure string, homes []*library, doubt bool) {
-	doubt = doubt || at.in.family.expands || slices.ContainsFunc(homes, j.loadedFirst)
+	// Code that uses the compiler's names is there for the compiler to call.
+	doubt = doubt || at.in.family.expands || homes[0].name == "bytecomp" || slices.ContainsFunc(homes, j.loadedFirst)
 	if i := slices.IndexFunc(homes, func(l *library) bool { return j.compiling[l] }); i >= 0 {
 		j.report(at, compileTimeOnly, Warning.unless(doubt),
 			"%s is from %s, which is required only at compile time, so it may be missing at run time (%s). "+

@@ -51,14 +51,18 @@ func (c *Checker) Add(paths []string, open func(path string) (*loader.File, erro
 			return result{unit: c.world.readUnit(file)}
 		}) {
 			if r.unit != nil && c.world.libraries[r.unit.key] == nil {
-				c.units, c.world.units[r.unit.library] = append(c.units, r.unit), r.unit
-				c.world.add(r.unit.library)
+				c.add(r.unit)
 			}
 			if !yield(r.err) {
 				return
 			}
 		}
 	}
+}
+
+func (c *Checker) add(u *unit) {
+	c.units, c.world.units[u.library] = append(c.units, u), u
+	c.world.add(u.library)
 }
 
 func (w *world) readUnit(file *loader.File) (u *unit) {

@@ -107,6 +107,7 @@ type Finding struct {
 	Line, Column int
 
 	anchor outline.Anchor
+	lost   []string // the variables that a quoted lambda cannot see
 }
 
 // report adds a finding at a place in u.

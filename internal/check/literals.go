@@ -164,6 +164,7 @@ func (j *judge) checkQuotations() {
 		if len(lost) > 0 {
 			j.report(at, quotedLambda, Warning, "%s is quoted, so it is no closure and cannot see the lexical variable %s (void-variable). Remove the quote.",
 				q.text, strings.Join(lost, " or "))
+			j.findings[len(j.findings)-1].lost = lost
 		} else {
 			j.report(at, quotedLambda, Hint, "%s is quoted, so it is not compiled and captures no variable. Remove the quote.", q.text)
 		}
