@@ -68,6 +68,9 @@ func (s *scanner) noteDefinition(step flow.Step) {
 			entry.Guards = entry.Guards.With(flow.HasFeature, textOf(v.Arg(0)), true)
 			s.entries[function] = entry
 		}
+	case "oclosure--define":
+		s.noteDefiner(v)
+		s.define(subject+"--internal-p", isFunction, "", nil)
 	case "make-closure":
 		s.noteClosure(v)
 	case "fboundp", "boundp", "functionp", "featurep":

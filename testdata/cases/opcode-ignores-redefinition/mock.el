@@ -1,0 +1,7 @@
+;;; mock.el --- redefines a primitive that has its own opcode  -*- lexical-binding: t -*-
+
+(require 'cursor)
+
+(defun mock-install ()
+  (advice-add 'buffer-size :override (lambda (&optional _) 99))
+  (advice-add 'point :override (lambda () 42))) ; want warning redefined-opcode: point has an opcode of its own.*cursor
