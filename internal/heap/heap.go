@@ -2,6 +2,7 @@
 package heap
 
 import (
+	"fmt"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -19,6 +20,13 @@ func Budget() uint64 {
 	// The rest is for what overshoots, and for gaps between large objects.
 	return min(usualBudget, room()/2)
 }
+
+// MostText returns the most bytes that are taken from one file or program. Read as
+// Lisp, they can come to some thirty times as much.
+func MostText() int { return int(min(max(Budget()/32, 8<<20), 1<<30)) }
+
+// TooLarge returns the error for a text beyond MostText, to follow its name.
+func TooLarge() error { return fmt.Errorf("is larger than the limit of %d MiB", MostText()>>20) }
 
 // Live returns the bytes that were in use at the last collection.
 func Live() uint64 { return metric("/gc/heap/live:bytes") }

@@ -41,9 +41,14 @@ const (
 	equalMaxDepth  = 200
 )
 
+// equalPatience is how many parts are compared before pairs are noted at any depth.
+// Otherwise shared parts could make even the first levels take for ever.
+const equalPatience = 1 << 24
+
 type comparison struct {
 	heap       *Heap
 	properties bool
+	parts      int
 	met        map[[2]Value]bool
 	err        error
 }
@@ -59,7 +64,7 @@ func (c *comparison) equal(a, b Value, depth int) bool {
 	if a.n != b.n || a.IsFloat() || a.Is(KindBignum) {
 		return c.heap.Eql(a, b)
 	}
-	if depth > equalMemoDepth && (a.IsCons() || a.HasSlots()) && c.metBefore(a, b) {
+	if c.parts++; (depth > equalMemoDepth || c.parts > equalPatience) && (a.IsCons() || a.HasSlots()) && c.metBefore(a, b) {
 		return true
 	}
 	switch a.Kind() {

@@ -16,11 +16,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"elcdbg/internal/heap"
 	"elcdbg/vm/lisp"
 )
-
-// MaxSize is the most bytes that a file may hold, after unzipping.
-const MaxSize = 256 << 20
 
 // File is the content of a compiled file.
 type File struct {
@@ -45,13 +43,11 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, named(path, err)
 	case info.IsDir():
 		return nil, named(path, errors.New("is a folder, not a file"))
-	case info.Size() > MaxSize:
-		return nil, named(path, errTooLarge)
+	case info.Size() > int64(heap.MostText()):
+		return nil, named(path, heap.TooLarge())
 	}
 	return readAll(path, file, int(info.Size()))
 }
-
-var errTooLarge = fmt.Errorf("is larger than the limit of %d MB", MaxSize>>20)
 
 // named puts a file's name, and no system call's, before an error.
 func named(name string, err error) error {
@@ -72,15 +68,15 @@ func readAll(name string, source io.Reader, expected int) ([]byte, error) {
 	}
 	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
 	if err == nil {
-		_, err = data.ReadFrom(io.LimitReader(source, MaxSize+1))
+		_, err = data.ReadFrom(io.LimitReader(source, int64(heap.MostText())+1))
 	}
 	switch {
 	case err != nil && zipped:
 		return nil, named(name, fmt.Errorf("damaged gzip data: %w", err))
 	case err != nil:
 		return nil, named(name, err)
-	case data.Len() > MaxSize:
-		return nil, named(name, errTooLarge)
+	case data.Len() > heap.MostText():
+		return nil, named(name, heap.TooLarge())
 	}
 	return data.Bytes(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"elcdbg/internal/heap"
 	"elcdbg/loader/internal/elc"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -139,7 +140,7 @@ func (l *loading) fromDisk() (lisp.Value, error) {
 
 // readFile returns the content of a file, unzipped if need be.
 func readFile(m *vm.Machine, name, action string) ([]byte, error) {
-	data, err := primitives.ReadFile(m, name, elc.MaxSize)
+	data, err := primitives.ReadFile(m, name, int64(heap.MostText()))
 	if err != nil {
 		return nil, primitives.FileError(m, action, err, lisp.Str(name))
 	}
@@ -208,7 +209,7 @@ func (l *loading) source(data []byte) (lisp.Value, error) {
 	reader := lisp.NewReader(l.m.Heap, lisp.AppendDecoded(nil, data))
 	reader.FileName = lisp.Str(l.found)
 	return l.evaluate(reader, func(form lisp.Value, _ int) error {
-		_, err := expandAndEval(l.m, form)
+		_, err := expandAndEval(l.m, form, 0)
 		return err
 	})
 }

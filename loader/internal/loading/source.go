@@ -77,7 +77,10 @@ func extendEntry(m *vm.Machine, entry lisp.Value) error {
 
 // expandAndEval expands all macros in a top-level form before it runs. The parts
 // of a progn take their turns, so that one may define a macro for the next.
-func expandAndEval(m *vm.Machine, form lisp.Value) (v lisp.Value, err error) {
+func expandAndEval(m *vm.Machine, form lisp.Value, depth int) (v lisp.Value, err error) {
+	if depth > lisp.MaxReadDepth {
+		return lisp.Nil, lisp.Errorf("Lisp nesting exceeds `max-lisp-eval-depth'")
+	}
 	if m.Function(symExpandForLoad).IsNil() {
 		return m.EvalHere(form)
 	}
@@ -91,7 +94,7 @@ func expandAndEval(m *vm.Machine, form lisp.Value) (v lisp.Value, err error) {
 		return m.EvalHere(form)
 	}
 	for part := range form.Cdr().Items {
-		if v, err = expandAndEval(m, part); err != nil {
+		if v, err = expandAndEval(m, part, depth+1); err != nil {
 			break
 		}
 	}
@@ -180,7 +183,7 @@ func (s *bufferSource) eval(form lisp.Value) (err error) {
 	m := s.m
 	var v lisp.Value
 	if s.expand {
-		v, err = expandAndEval(m, form)
+		v, err = expandAndEval(m, form, 0)
 	} else {
 		v, err = m.EvalHere(form)
 	}

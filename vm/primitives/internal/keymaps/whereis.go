@@ -43,7 +43,7 @@ func branches(r *script.Run, root branch) []branch {
 			isAncestor := func(b branch) bool {
 				return b.keymap == keymap && len(b.keys) <= len(from.keys) && slices.Equal(b.keys, from.keys[:len(b.keys)])
 			}
-			if slices.ContainsFunc(all, isAncestor) {
+			if r.Fail(r.Spend(len(all) / 16)); slices.ContainsFunc(all, isAncestor) {
 				return
 			}
 			next := branch{from.then(event, fold), keymap}

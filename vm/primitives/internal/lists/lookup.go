@@ -146,7 +146,7 @@ func copyAlist(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if m.Version >= 29 && !a[0].IsList() {
 		return lisp.Nil, lisp.NotList(a[0])
 	}
-	entries, err := appendParts(nil, a[0])
+	entries, err := appendParts(m, nil, a[0])
 	for i, entry := range entries {
 		if entry.IsCons() {
 			entries[i] = lisp.Cons(entry.Car(), entry.Cdr())

@@ -20,6 +20,10 @@ func mapOver(m *vm.Machine, function, sequence lisp.Value, results []lisp.Value)
 	case sequence.Is(lisp.KindRecord):
 		return results, nil
 	case results != nil && n > cap(results):
+		// Each result takes a slot here, and then a cons or two more slots.
+		if err := m.ReserveItems(n, 3*valueSize); err != nil {
+			return nil, err
+		}
 		results = make([]lisp.Value, 0, n)
 	}
 	isList := sequence.IsList()

@@ -58,6 +58,10 @@ func compareNumbers(x, y lisp.Value) int {
 }
 
 func compareLists(m *vm.Machine, x, y lisp.Value, depth int) (int, error) {
+	// Shared parts can make the walk exponential.
+	if err := m.Poll(); err != nil {
+		return 0, err
+	}
 	var cycle lisp.Cycle
 	for ; x.IsCons() && y.IsCons(); x, y = x.Cdr(), y.Cdr() {
 		if cycle.Meets(x) {
@@ -77,6 +81,9 @@ func compareLists(m *vm.Machine, x, y lisp.Value, depth int) (int, error) {
 }
 
 func compareSlots(m *vm.Machine, x, y []lisp.Value, depth int) (order int, err error) {
+	if err := m.Poll(); err != nil {
+		return 0, err
+	}
 	order = slices.CompareFunc(x, y, func(a, b lisp.Value) (sign int) {
 		if sign, err = compareValues(m, a, b, depth+1); err != nil {
 			return 1

@@ -66,12 +66,16 @@ func elt(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 // appendParts appends the elements of the sequences that append and vconcat take.
-func appendParts(items []lisp.Value, sequences ...lisp.Value) ([]lisp.Value, error) {
+func appendParts(m *vm.Machine, items []lisp.Value, sequences ...lisp.Value) ([]lisp.Value, error) {
 	for _, v := range sequences {
 		if _, ok := indexable(v); !ok && !v.IsList() || v.Is(lisp.KindRecord) {
 			return nil, notSequence(v)
 		}
 		n, err := lengthOf(v)
+		if err == nil && len(items)+n > cap(items) {
+			// A bit of a bool-vector becomes a whole value.
+			err = m.ReserveItems(len(items)+n, valueSize)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +99,7 @@ func appendParts(items []lisp.Value, sequences ...lisp.Value) ([]lisp.Value, err
 // joined returns a new list of the elements of the sequences, that ends in tail.
 func joined(m *vm.Machine, sequences []lisp.Value, tail lisp.Value) (lisp.Value, error) {
 	var scratch [scratchSize]lisp.Value
-	items, err := appendParts(scratch[:0], sequences...)
+	items, err := appendParts(m, scratch[:0], sequences...)
 	if err == nil && len(items) > scratchSize {
 		err = m.Reserve(2 * valueSize * len(items))
 	}
@@ -113,11 +117,11 @@ func appendLists(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func vconcat(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	items, err := appendParts(nil, a...)
+	items, err := appendParts(m, nil, a...)
 	if err != nil {
 		return lisp.Nil, err
 	}
-	return lisp.Vector(items...), m.Reserve(valueSize * len(items))
+	return lisp.Vector(items...), nil
 }
 
 func copySequence(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -161,20 +165,23 @@ func like(model lisp.Value, items []lisp.Value) lisp.Value {
 	return lisp.NewStringOf(data, len(items), s.Multibyte()).Value()
 }
 
-func reverse(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+func reverse(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	v := a[0]
 	if !isSequence(v) || v.Is(lisp.KindCharTable) {
 		return lisp.Nil, notSequence(v)
 	}
 	if v.IsList() {
 		var scratch [scratchSize]lisp.Value
-		items, err := appendParts(scratch[:0], v)
+		items, err := appendParts(m, scratch[:0], v)
 		slices.Reverse(items)
 		return lisp.List(items...), err
 	}
-	items, err := appendParts(nil, v)
+	items, err := appendParts(m, nil, v)
+	if err != nil {
+		return lisp.Nil, err
+	}
 	slices.Reverse(items)
-	return like(v, items), err
+	return like(v, items), nil
 }
 
 func nreverse(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -185,7 +192,9 @@ func nreverse(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return reverse(m, a)
 	case v.Is(lisp.KindBoolVector):
 		reversed, err := reverse(m, a)
-		m.SetBits(v.BoolVector(), reversed.BoolVector().Bytes())
+		if err == nil {
+			m.SetBits(v.BoolVector(), reversed.BoolVector().Bytes())
+		}
 		return v, err
 	case v.Is(lisp.KindVector):
 		slots := v.Slots()
@@ -221,7 +230,7 @@ func deleteEqual(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		}
 		return test(isEqual).remove(m, key, v)
 	}
-	items, err := appendParts(nil, v)
+	items, err := appendParts(m, nil, v)
 	kept := slices.DeleteFunc(items, func(item lisp.Value) (same bool) {
 		if err == nil {
 			same, err = m.Equal(item, key)

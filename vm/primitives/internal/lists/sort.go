@@ -153,7 +153,7 @@ func sort(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if !sequence.IsList() && !sequence.Is(lisp.KindVector) {
 		return lisp.Nil, lisp.WrongType(symListOrVectorP, sequence)
 	}
-	values, err := appendParts(nil, sequence)
+	values, err := appendParts(m, nil, sequence)
 	if err != nil || len(values) == 0 {
 		return sequence, err
 	}
