@@ -68,7 +68,7 @@ func (m *Machine) With(f func() (lisp.Value, error), pairs ...lisp.Value) (lisp.
 // checkBindingDepth holds to max-specpdl-size, in the versions that have one.
 func (m *Machine) checkBindingDepth() error {
 	const least = 400
-	if int64(len(m.bindings)+len(m.frames)) >= max(m.maxBindings.Int64(), least) {
+	if int64(len(m.bindings)+len(m.frames)) >= max(m.maxBindings.Int64(), least) && len(m.frames) >= m.roomUntil {
 		return lisp.Errorf("Variable binding depth exceeds max-specpdl-size")
 	}
 	return nil

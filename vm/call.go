@@ -142,6 +142,9 @@ func (m *Machine) tooDeep() bool { return int64(len(m.frames)) >= min(m.maxDepth
 // nestingError returns the error for a frame too many, if it is one.
 func (m *Machine) nestingError(byOpcode bool) error {
 	const least = 100
+	if len(m.frames) < m.roomUntil {
+		return nil
+	}
 	if m.maxDepth.Int64() < least {
 		if m.Assign(m.maxDepth, lisp.Int(least)); !m.tooDeep() {
 			return nil

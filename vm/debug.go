@@ -72,6 +72,7 @@ type debugging struct {
 	trapEpoch    int
 	trappedSubrs map[string]bool
 	aborted      error
+	roomUntil    int // frames that are allowed whatever the limits on depth say
 
 	steps, clockLimit, workLimit int64
 	nextClock, nextWork          int64
@@ -204,6 +205,11 @@ func (m *Machine) Aside(steps int64, f func() error) error {
 	settings, clock, events, work := m.debugging, m.clock, m.events, m.work
 	m.hook, m.alarm, m.eventAlarm, m.leaveDepth = nil, math.MaxInt64, math.MaxInt64, 0
 	m.SetLimit(steps)
+	// The run may have stopped at the very limit of its depth.
+	const room = 200
+	if depth := len(m.frames); depth > 0 {
+		m.roomUntil = depth + room
+	}
 	_, err := m.Run(func() (lisp.Value, error) { return lisp.Nil, f() })
 	m.debugging, m.clock, m.events, m.work = settings, clock, events, work
 	return err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"elcdbg/internal/heap"
 	"elcdbg/internal/safetext"
 	"elcdbg/vm"
 )
@@ -24,13 +24,30 @@ type Console struct {
 	onTerminal [2]bool // by vm.Stream
 
 	// captured, if set, takes the program's standard output instead.
-	captured *bytes.Buffer
+	captured *capture
+}
+
+// capture keeps the start of some output, and counts the rest.
+type capture struct {
+	text    []byte
+	room    int
+	dropped int64
+}
+
+// newCapture leaves room for the escapes and copies that make JSON of the text.
+func newCapture() *capture { return &capture{room: heap.MostText() / 4} }
+
+func (c *capture) add(text []byte) {
+	kept := min(len(text), c.room-len(c.text))
+	c.text, c.dropped = append(c.text, text[:kept]...), c.dropped+int64(len(text)-kept)
 }
 
 // NewConsole returns the console on a command's streams. Flush it at the end.
 func NewConsole(cmd *cobra.Command) *Console {
 	return &Console{
-		in: bufio.NewReader(cmd.InOrStdin()), out: bufio.NewWriter(cmd.OutOrStdout()), err: cmd.ErrOrStderr(),
+		in:         bufio.NewReader(io.LimitReader(cmd.InOrStdin(), int64(heap.MostText()))),
+		out:        bufio.NewWriter(cmd.OutOrStdout()),
+		err:        cmd.ErrOrStderr(),
 		onTerminal: [2]bool{vm.Stdout: IsTerminal(cmd.OutOrStdout()), vm.Stderr: IsTerminal(cmd.ErrOrStderr())},
 	}
 }
@@ -44,7 +61,7 @@ func IsTerminal(w io.Writer) bool {
 // Write passes output on unchanged, but keeps control characters from a terminal.
 func (c *Console) Write(stream vm.Stream, text []byte) {
 	if stream == vm.Stdout && c.captured != nil {
-		c.captured.Write(text)
+		c.captured.add(text)
 		return
 	}
 	if c.onTerminal[stream] {

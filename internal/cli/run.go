@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -112,7 +111,7 @@ func InterruptOnSignal(m interface{ Interrupt() }) (stop func()) {
 
 func (r *Run) all(setup *loader.Setup) (status Status) {
 	if r.JSON {
-		r.console.captured = new(bytes.Buffer)
+		r.console.captured = newCapture()
 	}
 	r.m.SetLimit(r.Flags.LoadSteps())
 	if err := setup.Prepare(r.m); err != nil {
@@ -199,11 +198,12 @@ type result struct {
 	Detail      string  `json:"detail,omitempty"`
 	Exit        *int    `json:"exit,omitempty"`
 	Output      string  `json:"output"`
+	Dropped     int64   `json:"output_dropped,omitempty"`
 }
 
 func (r *Run) printJSON(v lisp.Value, err error) {
-	line := result{Output: WithOctalBytes(r.console.captured.Bytes())}
-	r.console.captured.Reset()
+	line := result{Output: WithOctalBytes(r.console.captured.text), Dropped: r.console.captured.dropped}
+	r.console.captured = newCapture()
 	if lacking, ok := errors.AsType[*vm.UnsupportedError](err); ok {
 		line.Unsupported, line.Detail = lacking.Name, lacking.Detail
 	} else if exit, ok := errors.AsType[*vm.ExitError](err); ok {

@@ -2,16 +2,20 @@ package debugger
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/command"
+	"elcdbg/internal/heap"
 	"elcdbg/internal/safetext"
 	"elcdbg/internal/stepper"
+	"elcdbg/loader"
 	"elcdbg/vm"
 )
 
@@ -20,25 +24,34 @@ type input struct{ line, script string }
 
 func readInputs(inputs []input, stdin io.Reader) (commands []string, err error) {
 	for _, in := range inputs {
-		var text []byte
-		switch in.script {
-		case "":
+		if in.script == "" {
 			commands = append(commands, in.line)
-		case "-":
-			text, err = io.ReadAll(stdin)
-		default:
-			text, err = os.ReadFile(in.script)
+			continue
 		}
+		text, err := readScript(in.script, stdin)
 		if err != nil {
 			return nil, err
 		}
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		for line := range strings.Lines(string(text)) {
 			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
 				commands = append(commands, line)
 			}
 		}
 	}
 	return commands, nil
+}
+
+// readScript returns a script in UTF-8, whatever byte order mark it was saved with.
+func readScript(name string, stdin io.Reader) (text []byte, err error) {
+	if name != "-" {
+		text, err = loader.ReadFile(name)
+	} else if text, err = io.ReadAll(io.LimitReader(stdin, int64(heap.MostText())+1)); len(text) > heap.MostText() {
+		err = fmt.Errorf("the script %w", heap.TooLarge())
+	}
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
 }
 
 // console keeps the debugger's lines from running into the program's.

@@ -54,7 +54,8 @@ const (
 	plainDepth = 200
 	// With labels it sets no limit, but the Go stack has one.
 	labelledDepth = 100_000
-	pollInterval  = 1 << 12
+	pollInterval  = 1 << 12 // objects
+	pollBytes     = 1 << 20
 )
 
 var (
@@ -75,6 +76,7 @@ type printer struct {
 	depth      int     // of recursion, which from Emacs 29 a quote adds to but open not
 	backquotes int
 	objects    int
+	polled     int // the size of out at the last poll
 	labels     map[Value]sharing
 
 	// These serve the debugger's views, which never fail.
@@ -108,8 +110,8 @@ func (p *printer) number(n int) { p.out = strconv.AppendInt(p.out, int64(n), 10)
 func (p *printer) stopped() bool { return p.err != nil || p.limit > 0 && len(p.out) > p.limit }
 
 func (p *printer) poll() {
-	if p.objects++; p.objects%pollInterval == 0 && p.Poll != nil && p.err == nil {
-		p.err = p.Poll(len(p.out))
+	if p.objects++; (p.objects%pollInterval == 0 || len(p.out) > p.polled+pollBytes) && p.Poll != nil && p.err == nil {
+		p.polled, p.err = len(p.out), p.Poll(len(p.out))
 	}
 }
 

@@ -46,18 +46,20 @@ func (r Recipe) request() string {
 	return text.String() + ")"
 }
 
+func noRoom(err error) error { return fmt.Errorf("%w; set $TMPDIR to a folder with room", err) }
+
 // build runs Emacs to make the image.
 func (r Recipe) build(ctx context.Context) (*Image, error) {
 	dir, err := os.MkdirTemp("", "elcdbg-image-")
 	if err != nil {
-		return nil, err
+		return nil, noRoom(err)
 	}
 	defer os.RemoveAll(dir)
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(dir, "writer.el"), []byte(writerSource), 0o600),
 		os.WriteFile(filepath.Join(dir, "request.eld"), []byte(r.request()), 0o600),
 	); err != nil {
-		return nil, err
+		return nil, noRoom(err)
 	}
 
 	job := emacs.Job{Args: []string{"--eval", snapshotForm}, Dir: dir, Env: r.Env, Limit: r.Limit}

@@ -106,10 +106,10 @@ func render(m *vm.Machine, text []byte, v lisp.Value, o lisp.PrintOptions) ([]by
 		return m.Print(text, v, &o)
 	}
 	o.Poll = func(size int) error {
-		if err := m.Spend(1 << 8); err != nil || size < 1<<28 {
+		if err := m.Spend(1 << 8); err != nil || size < 1<<20 {
 			return err
 		}
-		return m.Reserve(size * 4)
+		return m.Reserve(size * 2) // The text moves as it grows.
 	}
 	if function := m.Value(symUnreadable); function.IsTrue() && m.IsFunction(function) {
 		escape := lisp.Bool(o.Escape)
