@@ -28,7 +28,8 @@
 
 (defun elcdbg-build--write (file objects)
   (let ((coding-system-for-write 'utf-8-emacs-unix)
-        (print-length nil) (print-level nil) (print-circle nil))
+        (print-length nil) (print-level nil) (print-circle nil)
+        (float-output-format nil))
     (with-temp-buffer
       (dolist (object objects)
         (prin1 object (current-buffer))
@@ -40,7 +41,7 @@
     (if coding (decode-coding-string bytes coding) bytes)))
 
 (defun elcdbg-build (folder source optimize folders libraries)
-  "Compile SOURCE into FOLDER, as out.elc and messages.eld.
+  "Compile SOURCE into FOLDER, as out.elc, messages.eld and perhaps map.eld.
 File names are given as bytes."
   (setq folder (elcdbg-build--name folder)
         source (elcdbg-build--name source))
@@ -51,9 +52,12 @@ File names are given as bytes."
          (lambda (_) (expand-file-name "out.elc" folder)))
         (byte-compile-log-warning-function #'elcdbg-build--note)
         (byte-optimize optimize)
+        (gc-cons-threshold (* 64 1024 1024))
         (ignored-local-variables
          (append '(no-byte-compile) (and (not optimize) '(byte-optimize))
                  ignored-local-variables)))
     (byte-compile-file source))
+  (when (fboundp 'elcdbg-map-report)
+    (elcdbg-build--write (expand-file-name "map.eld" folder) (elcdbg-map-report)))
   (elcdbg-build--write (expand-file-name "messages.eld" folder)
                        (reverse elcdbg-build--messages)))

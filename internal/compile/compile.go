@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"elcdbg/internal/emacs"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	Libraries []string
 
 	NoOptimize bool
+	// Map asks for a source map, which takes about three times as long.
+	Map bool
 	// Limit is how long Emacs may take; see emacs.Job.
 	Limit time.Duration
 }
@@ -38,6 +41,11 @@ type Result struct {
 	// File is the compiled code, under the name of its source.
 	File     *loader.File
 	Warnings []Message
+	// Map is set if one was asked for, unless MapError says why there is none.
+	Map      *srcmap.Map
+	MapError error
+
+	report []byte // that Map was read from
 }
 
 // IsSource reports whether path is named like Lisp source.
@@ -69,6 +77,20 @@ func checkFile(path string) error {
 // Build compiles the .el or .el.gz file at path. If the compiler rejects it,
 // the error is a *Failure.
 func Build(ctx context.Context, path string, options Options) (*Result, error) {
+	result, err := build(ctx, path, options)
+	if err == nil || !options.Map || ctx.Err() != nil || errors.Is(err, emacs.ErrTimeout) {
+		return result, err
+	}
+	// The advice may not suit this Emacs, which should cost only the map.
+	options.Map = false
+	result, plainErr := build(ctx, path, options)
+	if plainErr == nil {
+		result.MapError = fmt.Errorf("this compiler gives no source map: %w", err)
+	}
+	return result, plainErr
+}
+
+func build(ctx context.Context, path string, options Options) (*Result, error) {
 	if err := checkFile(path); err != nil {
 		return nil, err
 	}
@@ -91,7 +113,14 @@ func Build(ctx context.Context, path string, options Options) (*Result, error) {
 	if _, err := compiler.Batch(ctx, job); err != nil {
 		return nil, fmt.Errorf("compiling %s: %w", path, err)
 	}
-	return collect(dir, path)
+	result, err := collect(dir, path)
+	if err != nil || !options.Map {
+		return result, err
+	}
+	if result.report, err = os.ReadFile(filepath.Join(dir, "map.eld")); err == nil {
+		result.Map, err = srcmap.Read(result.report, result.File)
+	}
+	return result, err
 }
 
 // job writes into dir the program that builds path.
@@ -108,7 +137,11 @@ func (o Options) job(dir, path string) (emacs.Job, error) {
 	if o.NoOptimize {
 		optimize = "nil"
 	}
-	program := fmt.Sprintf("%s(elcdbg-build %s %s %s '(%s) '(%s))\n", buildSource,
+	program := buildSource
+	if o.Map {
+		program += srcmap.Advice()
+	}
+	program += fmt.Sprintf("(elcdbg-build %s %s %s '(%s) '(%s))\n",
 		quote(dir), quote(filepath.ToSlash(source)), optimize, quote(folders...), quote(o.Libraries...))
 	script := filepath.Join(dir, "build.el")
 	return emacs.Job{Args: []string{"-l", script}, Limit: o.Limit}, os.WriteFile(script, []byte(program), 0o600)

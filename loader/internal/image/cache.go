@@ -11,10 +11,8 @@ import (
 	"time"
 
 	"elcdbg/internal/atomicfile"
+	"elcdbg/internal/cachedir"
 )
-
-// CacheVariable is the environment variable that names the cache folder.
-const CacheVariable = "ELCDBG_CACHE"
 
 // keepFor is the age at which an image goes when another is made.
 const keepFor = 30 * 24 * time.Hour
@@ -49,7 +47,7 @@ func (r Recipe) Get(ctx context.Context, notify func(string)) (*Image, error) {
 		err = atomicfile.Write(path, img.marshal())
 	}
 	if err != nil {
-		notify(fmt.Sprintf("cannot cache it (%v), so every start will be slow; set $%s to a folder with room", err, CacheVariable))
+		notify(fmt.Sprintf("cannot cache it (%v), so every start will be slow; set $%s to a folder with room", err, cachedir.Variable))
 	}
 	return img, nil
 }
@@ -66,13 +64,9 @@ func (r Recipe) cached(path string) *Image {
 }
 
 func (r Recipe) cachePath() (string, error) {
-	dir := os.Getenv(CacheVariable)
-	if dir == "" {
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(base, "elcdbg")
+	dir, err := cachedir.Path()
+	if err != nil {
+		return "", err
 	}
 	key := sha256.New()
 	fmt.Fprintln(key, magic, r.Emacs.Path, snapshotForm, writerSource, r.request())

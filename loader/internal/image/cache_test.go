@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"elcdbg/internal/cachedir"
 	"elcdbg/internal/emacs"
 )
 
@@ -26,7 +27,7 @@ const workingScript = "cat > image.txt <<EOF\n" + tinyImage + "EOF\n"
 func fakeEmacs(t *testing.T, script string) (recipe Recipe, cache string) {
 	t.Helper()
 	cache = filepath.Join(t.TempDir(), "cache")
-	t.Setenv(CacheVariable, cache)
+	t.Setenv(cachedir.Variable, cache)
 	recipe = Recipe{Emacs: &emacs.Emacs{Path: filepath.Join(t.TempDir(), "emacs")}}
 	write(t, recipe.Emacs.Path, "#!/bin/sh\n"+script)
 	return recipe, cache
@@ -91,7 +92,7 @@ func TestChangesMakeANewImage(t *testing.T) {
 func TestUnwritableCacheStillRuns(t *testing.T) {
 	recipe, cache := fakeEmacs(t, workingScript)
 	write(t, cache, "a file where the folder should be")
-	if told := get(t, recipe); !strings.Contains(told, "set $"+CacheVariable) {
+	if told := get(t, recipe); !strings.Contains(told, "set $"+cachedir.Variable) {
 		t.Errorf("told %q, want the cure", told)
 	}
 }
