@@ -34,6 +34,11 @@ func (f *Flags) Setup(cmd *cobra.Command, file *loader.File) (*loader.Setup, err
 		Buffer:     f.Buffer,
 		Answers:    f.Answers,
 		AllowWrite: f.AllowWrite,
-		Notify:     func(line string) { fmt.Fprintln(cmp.Or(f.Progress, cmd.ErrOrStderr()), "elcdbg:", safetext.Line(line)) },
+		Notify:     f.Notify(cmd),
 	})
+}
+
+// Notify returns the function that tells the user of slow work.
+func (f *Flags) Notify(cmd *cobra.Command) func(line string) {
+	return func(line string) { fmt.Fprintln(cmp.Or(f.Progress, cmd.ErrOrStderr()), "elcdbg:", safetext.Line(line)) }
 }

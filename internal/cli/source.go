@@ -26,12 +26,23 @@ func (f *Flags) OpenFile(cmd *cobra.Command, path string) (*loader.File, error) 
 	if !compile.IsSource(path) {
 		return f.openCompiled(cmd, path)
 	}
-	built, err := compile.Build(cmd.Context(), path, f.Compile())
+	built, err := f.Build(cmd, path, false)
+	if err != nil {
+		return nil, err
+	}
+	return built.File, nil
+}
+
+// Build compiles Lisp source, with a source map if asked, and prints the compiler's warnings.
+func (f *Flags) Build(cmd *cobra.Command, path string, withMap bool) (*compile.Result, error) {
+	options := f.Compile()
+	options.Map = withMap
+	built, err := compile.Build(cmd.Context(), path, options)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range built.Warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), warning)
 	}
-	return built.File, nil
+	return built, nil
 }

@@ -60,6 +60,9 @@ func Describe(s *stepper.Session) string {
 	if len(snap.Frames) > 0 {
 		report = append(report, "  "+place(snap.Frames[snap.Selected])+"  "+snap.Explanation)
 	}
+	if line := currentLine(snap.Code); line != "" {
+		report = append(report, "  "+line)
+	}
 	for _, note := range snap.Stop.Notes {
 		report = append(report, "  "+note)
 	}
@@ -97,7 +100,7 @@ func listBreakpoints(snap *stepper.Snapshot) []string {
 func listFrames(snap *stepper.Snapshot) []string {
 	var rows [][]string
 	for i, f := range snap.Frames {
-		rows = append(rows, []string{when(i == snap.Selected, ">"), strconv.Itoa(i), place(f), f.Args})
+		rows = append(rows, []string{when(i == snap.Selected, ">"), strconv.Itoa(i), place(f), f.Line, f.Args})
 	}
 	return columns(rows, "no frames")
 }
@@ -105,10 +108,12 @@ func listFrames(snap *stepper.Snapshot) []string {
 func listStack(snap *stepper.Snapshot) []string {
 	var rows [][]string
 	for i, slot := range slices.Backward(snap.Stack) {
-		rows = append(rows, []string{"$" + strconv.Itoa(i), slot.Name, slot.Value, when(slot.Role != "", "← "+slot.Role)})
+		rows = append(rows, []string{"$" + strconv.Itoa(i), slot.Name, slot.Value + when(slot.Boxed, " (boxed)"), when(slot.Role != "", "← "+slot.Role)})
 	}
 	return columns(rows, "the stack is empty")
 }
+
+var markSigns = map[stepper.Mark]string{stepper.MarkEnabled: "*", stepper.MarkDisabled: "o"}
 
 const noCode = "no byte-code is running here"
 
@@ -119,7 +124,6 @@ func listCode(code *stepper.Code) []string {
 	if code.Limple != nil {
 		return append([]string{code.Name + " " + code.Signature}, listLimple(code.Limple)...)
 	}
-	marks := map[stepper.Mark]string{stepper.MarkEnabled: "*", stepper.MarkDisabled: "o"}
 	var rows [][]string
 	for i, line := range code.Lines {
 		count := "-"
@@ -127,7 +131,7 @@ func listCode(code *stepper.Code) []string {
 			count = fmt.Sprintf("%d×", line.Count)
 		}
 		rows = append(rows, []string{
-			marks[line.Breakpoint] + when(i == code.Current, ">"), when(code.Counted, count),
+			markSigns[line.Breakpoint] + when(i == code.Current, ">"), when(code.Counted, count),
 			fmt.Sprintf("%3d", line.PC), line.Label, line.Op, line.Operand,
 		})
 	}
@@ -140,7 +144,7 @@ func listConstants(snap *stepper.Snapshot) []string {
 	}
 	var rows [][]string
 	for i, c := range snap.Code.Constants {
-		rows = append(rows, []string{when(c.InUse, ">"), strconv.Itoa(i), c.Value, when(c.Captured, "captured")})
+		rows = append(rows, []string{when(c.InUse, ">"), strconv.Itoa(i), c.Value, when(c.Captured, "captured "+c.Name)})
 	}
 	return columns(rows, "no constants")
 }

@@ -41,6 +41,13 @@ func forwards() []Command {
 		Detail: "It also stops if the frame is left first.",
 		Keys:   []Key{{Names: []string{"t"}, Help: "run to the cursor", Action: UntilCursor}},
 		run:    numbered((*session).Until),
+	}, {
+		Name: "step-line", Aliases: []string{"L"}, Args: "[N]", Help: "run to another source line",
+		Detail: "It enters calls, but passes over Emacs's own library unless it starts in that file.",
+		Keys:   runs("step-line", "L"), run: repeated((*session).StepLine),
+	}, {
+		Name: "next-line", Aliases: []string{"l"}, Args: "[N]", Help: "run to another source line, over calls",
+		Keys: runs("next-line", "l"), run: repeated((*session).NextLine),
 	}}
 }
 
@@ -134,6 +141,14 @@ func looking() []Command {
 	}, {
 		Name: "list", Args: "[FUNCTION]", Help: "list the frame's code, or a function's",
 		complete: functions, run: list,
+	}, {
+		Name: "source", Aliases: []string{"v"}, Args: "[FUNCTION]", Help: "show the source of the frame, or of a function",
+		Detail: "It switches source maps on, as `--source` does: real Emacs compiles the `.el` beside each file " +
+			"that is stepped into, which runs its macros.",
+		Keys:     runs("source", "v"),
+		complete: functions, run: source,
+	}, {
+		Name: "locals", Help: "show the frame's lexical variables", run: showing(listLocals),
 	}, {
 		Name: "stack", Help: "show the frame's stack", run: showing(listStack),
 	}, {

@@ -34,6 +34,7 @@ type Debugger struct {
 	expr       string
 	breaks     []string
 	stopOnLoad bool
+	source     bool
 	batch      bool
 	inputs     []input
 }
@@ -43,6 +44,7 @@ func (d *Debugger) AddFlags(set *pflag.FlagSet) {
 	set.StringVarP(&d.expr, "eval", "e", "", "evaluate `EXPR`, paused before its first instruction")
 	set.StringArrayVarP(&d.breaks, "break", "b", nil, "set a breakpoint at `SPEC`, and run to the first hit (repeatable)")
 	set.BoolVar(&d.stopOnLoad, "stop-on-load", false, "pause in the file's top-level forms, and apply breakpoints to them")
+	set.BoolVar(&d.source, "source", false, "show lines and variables, by compiling in real Emacs the .el beside each file stepped into")
 	set.BoolVar(&d.batch, "batch", false, "use no screen: run the commands, and exit")
 	set.FuncP("command", "c", "run a debugger `COMMAND` (repeatable)", func(line string) error {
 		d.inputs = append(d.inputs, input{line: line})
@@ -63,7 +65,9 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	if err := checkNotSubcommand(cmd, args); err != nil {
 		return err
 	}
-	config := d.config(func() (*loader.Setup, error) { return d.Flags.Open(cmd, args) })
+	t := &target{flags: d.Flags, cmd: cmd, args: args}
+	config := d.config(t.open)
+	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
 	if len(args) > 0 && args[0] == "-" {
 		// Standard input can be read only once, whatever restarts follow.
 		config.Open = sync.OnceValues(config.Open)

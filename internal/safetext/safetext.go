@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Line escapes the control characters in s, and the bytes that are not UTF-8.
@@ -13,6 +15,21 @@ func Line(s string) string { return escape(s, "") }
 
 // Lines is Line, but leaves line ends and tabs alone.
 func Lines(s string) string { return escape(s, "\n\t") }
+
+// Expanded is Line for a line of a file: a tab becomes spaces, up to a multiple of 8 columns.
+func Expanded(s string) string {
+	const tab = 8
+	var out strings.Builder
+	column := 0
+	for i, part := range strings.Split(s, "\t") {
+		if part = Line(part); i > 0 {
+			part = strings.Repeat(" ", tab-column%tab) + part
+		}
+		out.WriteString(part)
+		column += ansi.StringWidth(part)
+	}
+	return out.String()
+}
 
 func escape(s, keep string) string {
 	var out strings.Builder

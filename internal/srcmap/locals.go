@@ -66,6 +66,21 @@ func (c *Code) Locals(i int) (locals []Local) {
 	return locals
 }
 
+// Captures names the variables that a closure has among its constants, by index.
+func (c *Code) Captures() map[int]string {
+	names := map[int]string{}
+	for _, p := range c.constants {
+		if v := c.variables[p.variable-1]; v.shown && c.isPlaceholder(p.index) {
+			names[p.index] = v.name
+		}
+	}
+	return names
+}
+
+func (c *Code) isPlaceholder(index int) bool {
+	return c.function.Constants[index].Name() == "V"+strconv.Itoa(index)
+}
+
 func (c *Code) locate(id int, slots []place) Local {
 	find := func(places []place) (place, bool) {
 		i := slices.IndexFunc(places, func(p place) bool { return p.variable == id })
@@ -78,7 +93,7 @@ func (c *Code) locate(id int, slots []place) Local {
 	if p, ok := find(slots); ok {
 		return Local{Where: InSlot, Index: p.index, Boxed: p.boxed}
 	}
-	if p, ok := find(c.constants); ok && c.function.Constants[p.index].Name() == "V"+strconv.Itoa(p.index) {
+	if p, ok := find(c.constants); ok && c.isPlaceholder(p.index) {
 		return Local{Where: Captured, Index: p.index, Boxed: p.boxed}
 	} else if ok {
 		return Local{Where: Invariant, Index: p.index}

@@ -76,8 +76,13 @@ func (m *Map) For(h *lisp.Heap, f *loader.Function) (*Code, error) {
 	return nil, ErrForeign
 }
 
-// Release returns the version of the Emacs that made the build.
-func (m *Map) Release() string { return m.built.Release }
+// Stale returns ErrStale for the code of a file, with the likely cause if there is one.
+func (m *Map) Stale(compiled *loader.File) error {
+	if compiled.Release != m.built.Release {
+		return fmt.Errorf("%w, which Emacs %s compiled; this is Emacs %s", ErrStale, compiled.Release, m.built.Release)
+	}
+	return ErrStale
+}
 
 // LineWithCode returns line if a breakpoint can stop there, else the next such
 // line of the same top-level form or, between forms, of the next form.

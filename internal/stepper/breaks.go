@@ -16,6 +16,7 @@ type breakpoint struct {
 	hits              int
 	first, last, from moment // from is the hit from which it fires
 	deleted           bool
+	unreachable       error // for one on a line: why it cannot fire
 }
 
 func (b *breakpoint) count(at moment) {
@@ -83,7 +84,12 @@ func (s *Session) Add(wanted breakpoints.Breakpoint) (Breakpoint, error) {
 	if err := s.checkSpec(wanted.Spec); err != nil {
 		return Breakpoint{}, err
 	}
+	var err error
+	if wanted.Spec, err = s.settleLine(wanted.Spec); err != nil {
+		return Breakpoint{}, err
+	}
 	b := s.insert(wanted)
+	b.unreachable = s.whyNotReached(b.Spec)
 	s.breakpointsChanged()
 	view := s.viewBreakpoint(b)
 	if view.Warning != "" {
@@ -108,6 +114,9 @@ func (s *Session) insert(wanted breakpoints.Breakpoint) *breakpoint {
 // Toggle deletes the breakpoints at the place of spec or, if there are none, sets
 // it. It reports whether it set one. A function's entry and its pc 0 are one place.
 func (s *Session) Toggle(spec breakpoints.Spec) (set bool, err error) {
+	if spec, err = s.settleLine(spec); err != nil {
+		return false, err
+	}
 	place := func(spec breakpoints.Spec) breakpoints.Spec {
 		if spec.Kind == breakpoints.Entry {
 			spec.Kind = breakpoints.Address
@@ -166,7 +175,9 @@ func (s *Session) Breakpoints() []Breakpoint {
 
 func (s *Session) viewBreakpoint(b *breakpoint) Breakpoint {
 	view := Breakpoint{Breakpoint: b.Breakpoint, ID: b.id, Hits: b.hits}
-	if b.hits == 0 {
+	if b.unreachable != nil {
+		view.Warning = b.unreachable.Error()
+	} else if b.hits == 0 {
 		view.Warning = s.whyNot(b.Spec)
 	}
 	return view

@@ -29,8 +29,6 @@ func (s *Session) checkSpec(spec breakpoints.Spec) error {
 		}
 	}
 	switch spec.Kind {
-	case breakpoints.Line:
-		return errors.New("a breakpoint on a line needs a source map")
 	case breakpoints.Opcode:
 		_, err := breakpoints.Opcodes(spec.Name)
 		return err
@@ -154,6 +152,7 @@ func (s *Session) fileUses(spec breakpoints.Spec) bool {
 type fileFacts struct {
 	omissions
 	scanned     *loader.Contents
+	sources     map[string]*sourceFile // by compiled file
 	opcodes     map[bytecode.Op]bool
 	suggestions map[string]string
 }

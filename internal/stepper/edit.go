@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"elcdbg/internal/crash"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -19,6 +20,7 @@ type edit struct {
 	frame  int
 	target string
 	expr   string
+	mapped bool // source maps were in use
 }
 
 type editKind int
@@ -45,7 +47,7 @@ func (r *run) applyChanges() {
 
 // assignment returns the function that carries out e.
 func (r *run) assignment(e edit) func() error {
-	sc := r.scopeOf(e.frame, e.expr+e.target)
+	sc := r.scopeFor(e)
 	return func() error {
 		v, err := sc.eval(r.m, e.expr)
 		if err != nil {
@@ -72,8 +74,12 @@ func (r *run) setSlot(frame int, l local, v lisp.Value) error {
 	switch {
 	case frame < 0 || r.m.Frame(frame).Kind != vm.CodeFrame:
 		return errors.New("only the stack of compiled code can be changed")
-	case l.slot < 0:
+	case l.box.IsCons():
+		r.m.SetCar(l.box, v)
+	case l.where == srcmap.Passed:
 		return fmt.Errorf("%s is no longer on the stack", l.name)
+	case l.slot < 0:
+		return fmt.Errorf("%s has no stack slot of its own here, so it cannot be changed", l.name)
 	case !r.m.Looking(): // A trial could not take it back.
 		r.m.SetStackSlot(frame, l.slot, v)
 	}
@@ -96,7 +102,7 @@ func (r *run) applyExit() error {
 		return errSkipped
 	}
 	var v lisp.Value
-	sc := r.scopeOf(e.frame, e.expr)
+	sc := r.scopeFor(e)
 	// It was tried before it was taken into history.
 	_ = r.m.Aside(lookSteps, func() (err error) {
 		v, err = sc.eval(r.m, e.expr)
@@ -135,7 +141,7 @@ func (s *Session) cutFuture() {
 
 // Set gives a stack slot, an argument or a variable the value of expr.
 func (s *Session) Set(target, expr string) error {
-	e := edit{kind: assign, frame: s.selected, target: target, expr: expr}
+	e := edit{kind: assign, frame: s.selected, target: target, expr: expr, mapped: s.config.Source}
 	s.calm()
 	if err := s.run.look(s.run.assignment(e)); err != nil {
 		return err
@@ -165,7 +171,7 @@ func (s *Session) Return(expr string) error {
 	if err := s.run.evalIn(frame, expr, func(lisp.Value) error { return nil }); err != nil {
 		return err
 	}
-	if err := s.amend(edit{kind: leave, frame: frame, expr: expr}); err != nil {
+	if err := s.amend(edit{kind: leave, frame: frame, expr: expr, mapped: s.config.Source}); err != nil {
 		return err
 	}
 	left, phase := false, s.run.phase

@@ -59,7 +59,17 @@ type scope struct {
 }
 
 // scopeOf returns the variables that expr may use in the frame at an index.
-func (r *run) scopeOf(frame int, expr string) scope {
+func (r *run) scopeOf(frame int, expr string) scope { return r.scopeWith(r.locals, frame, expr) }
+
+// scopeFor is scopeOf for an edit, whose names must mean in each replay what they first did.
+func (r *run) scopeFor(e edit) scope {
+	if e.mapped {
+		return r.scopeOf(e.frame, e.expr+e.target)
+	}
+	return r.scopeWith(r.arguments, e.frame, e.expr+e.target)
+}
+
+func (r *run) scopeWith(locals func(vm.Frame) []local, frame int, expr string) scope {
 	sc := scope{env: lisp.List(lisp.T)}
 	if frame < 0 {
 		frame = r.m.Depth() - 1
@@ -71,12 +81,12 @@ func (r *run) scopeOf(frame int, expr string) scope {
 	if env := r.envOf(frame); f.Kind != vm.CodeFrame && env.IsTrue() {
 		sc.env = env
 	}
-	sc.locals = r.locals(f)
+	sc.locals = locals(f)
 	if stack := stackOf(f); strings.Contains(expr, "$") && len(stack) > 0 {
 		for i, v := range stack {
-			sc.locals = append(sc.locals, local{"$" + strconv.Itoa(i), i, v})
+			sc.locals = append(sc.locals, local{name: "$" + strconv.Itoa(i), slot: i, value: v})
 		}
-		sc.locals = append(sc.locals, local{"$", len(stack) - 1, stack[len(stack)-1]})
+		sc.locals = append(sc.locals, local{name: "$", slot: len(stack) - 1, value: stack[len(stack)-1]})
 	}
 	return sc
 }
@@ -104,8 +114,12 @@ func (sc scope) eval(m *vm.Machine, expr string) (lisp.Value, error) {
 	env := sc.env
 	for _, l := range sc.locals {
 		// Reading has interned every name that the expression uses.
-		if symbol := m.Obarray().Find([]byte(l.name)); symbol != nil {
+		switch symbol := m.Obarray().Find([]byte(l.name)); {
+		case symbol == nil:
+		case l.value != lisp.Unbound:
 			env = lisp.Cons(lisp.Cons(symbol.Value(), l.value), env)
+		case mentions(form, symbol.Value(), new(len(expr))): // or it would mean a global of that name
+			return lisp.Nil, errNotKept(l.name)
 		}
 	}
 	return m.Eval(form, env)

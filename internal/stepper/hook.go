@@ -132,7 +132,7 @@ func (r *run) pointOf(e *vm.Event) point {
 	p.kind, p.value, p.err = e.Kind, e.Value, e.Err
 	if p.isInstruction() {
 		f := r.m.Frame(p.depth - 1)
-		p.pc = int(f.Code.Instructions()[f.Index].PC)
+		p.pc, p.index, p.function, p.entered = pcOf(f), f.Index, f.Func, f.Entered
 	} else if e.Kind == vm.Interrupted || e.Kind == vm.Limited {
 		p.part = inside
 	}

@@ -67,6 +67,7 @@ func (s *Session) viewCode(name string, code disasm.Code, running *vm.Code) *Cod
 			view.Jumps = append(view.Jumps, r.viewJump(listing, from, i, running))
 		}
 	}
+	s.addSource(view, funcOf(code))
 	return view
 }
 
@@ -117,19 +118,22 @@ func (r *run) viewConstants(code disasm.Code) []Constant {
 	return views
 }
 
+// funcOf makes a top-level form a function, to be matched by its code as when it runs.
+func funcOf(code disasm.Code) *lisp.Func {
+	if f := code.Object.Func(); f != nil {
+		return f
+	}
+	return lisp.WithSlots(lisp.KindFunc, []lisp.Value{lisp.Nil, code.Text.Value()}).Func()
+}
+
 // marks finds the instructions that breakpoints cover, by pc.
 func (s *Session) marks(listing *disasm.Listing) map[int]Mark {
-	f := listing.Object.Func()
-	if f == nil {
-		// A top-level form is matched by its code, as when it runs.
-		f = lisp.WithSlots(lisp.KindFunc, []lisp.Value{lisp.Nil, listing.Text.Value()}).Func()
-	}
 	instructions := make([]bytecode.Instruction, len(listing.Lines))
 	for i, line := range listing.Lines {
 		instructions[i] = line.Instruction
 	}
 	marks := map[int]Mark{}
-	for pc, list := range s.run.sitesIn(f, instructions, s.breaks) {
+	for pc, list := range s.run.sitesIn(funcOf(listing.Code), instructions, s.breaks) {
 		for _, b := range list {
 			if marks[pc] = max(marks[pc], MarkDisabled); !b.Disabled {
 				marks[pc] = MarkEnabled

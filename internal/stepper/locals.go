@@ -1,7 +1,11 @@
 package stepper
 
 import (
+	"fmt"
+	"strconv"
+
 	"elcdbg/disasm"
+	"elcdbg/internal/srcmap"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
@@ -10,34 +14,123 @@ import (
 // A local is a name by which an expression can use a value of a frame.
 type local struct {
 	name  string
-	slot  int // or -1 if it is no longer on the stack
-	value lisp.Value
+	slot  int        // or -1 if it has none of its own
+	value lisp.Value // Unbound if the code does not keep it
+	box   lisp.Value // the cons that holds it, if closures share it
+	where srcmap.Where
 }
 
-// locals names the values of a frame. The compiler reuses an argument's slot
-// after its last use; the name then stands for what was passed.
+// locals names the values of a frame. With no source map, only the arguments
+// have names. The compiler reuses an argument's slot after its last use; the
+// name then stands for what was passed.
 func (r *run) locals(f vm.Frame) []local {
 	if f.Kind != vm.CodeFrame {
 		return nil
 	}
+	if code := r.sourceOf(f.Func).code; code != nil {
+		return mappedLocals(f, code)
+	}
+	return r.arguments(f)
+}
+
+func (r *run) arguments(f vm.Frame) []local {
+	if f.Kind != vm.CodeFrame {
+		return nil
+	}
 	layout := r.layoutOf(f)
-	parameters, kept := layout.parameters, min(layout.kept[f.Index], len(f.Stack))
-	list := make([]local, len(parameters))
-	for i, name := range parameters {
-		switch list[i] = (local{name: name, slot: -1}); {
-		case i < kept:
-			list[i].slot, list[i].value = i, f.Stack[i]
-		case i >= len(f.Args):
-		case i == len(parameters)-1 && hasRest(f.Func):
-			list[i].value = lisp.List(f.Args[i:]...)
-		default:
-			list[i].value = f.Args[i]
+	kept := min(layout.kept[f.Index], len(f.Stack))
+	list := make([]local, len(layout.parameters))
+	for i, name := range layout.parameters {
+		if i < kept {
+			list[i] = local{name: name, slot: i, value: f.Stack[i], where: srcmap.InSlot}
+		} else {
+			list[i] = local{name: name, slot: -1, value: passed(f, i), where: srcmap.Passed}
 		}
 	}
 	return list
 }
 
-func hasRest(f *lisp.Func) bool { return f.Slots()[lisp.FuncArgs].Int()&128 != 0 }
+// passed returns what the slot of an argument held on entry.
+func passed(f vm.Frame, slot int) lisp.Value {
+	switch descriptor := f.Func.Slots()[lisp.FuncArgs].Int(); {
+	case slot >= len(f.Args):
+		return lisp.Nil
+	case slot == descriptor>>8: // It comes after the required and optional ones.
+		return lisp.List(f.Args[slot:]...)
+	}
+	return f.Args[slot]
+}
+
+func mappedLocals(f vm.Frame, code *srcmap.Code) (list []local) {
+	for _, v := range code.Locals(f.Index) {
+		l := local{name: v.Name, slot: -1, value: lisp.Unbound, where: v.Where}
+		switch v.Where {
+		case srcmap.InSlot, srcmap.SameSlot:
+			if v.Index >= len(f.Stack) { // A call in progress has taken it.
+				l.where = srcmap.Nowhere
+			} else if l.value = f.Stack[v.Index]; v.Where == srcmap.InSlot {
+				l.slot = v.Index
+			}
+		case srcmap.Passed:
+			l.value = passed(f, v.Index)
+		case srcmap.Captured, srcmap.Invariant:
+			if l.value = v.Value; v.Index >= 0 {
+				l.value = constantsOf(f)[v.Index]
+			}
+		}
+		if v.Boxed && l.value.IsCons() {
+			l.box, l.value = l.value, l.value.Car()
+		}
+		list = append(list, l)
+	}
+	return list
+}
+
+// Local is a lexical variable of the selected frame.
+type Local struct {
+	Name  string
+	Value string // or Unavailable
+	Place string // such as "$2", "$2, boxed", "captured" or "constant"
+}
+
+// Unavailable stands for the value of a variable that the code does not keep.
+const Unavailable = "#<not kept>"
+
+func (r *run) viewLocals(f vm.Frame) (views []Local) {
+	places := map[srcmap.Where]string{
+		srcmap.Captured: "captured", srcmap.Passed: "as passed", srcmap.SameSlot: "same as another", srcmap.Invariant: "constant",
+	}
+	for _, l := range r.locals(f) {
+		view := Local{Name: l.name, Value: Unavailable, Place: places[l.where]}
+		if l.slot >= 0 {
+			view.Place = "$" + strconv.Itoa(l.slot)
+		}
+		if l.value != lisp.Unbound {
+			view.Value = r.preview(l.value)
+		}
+		view.Place += unless(l.box.IsNil(), ", boxed")
+		views = append(views, view)
+	}
+	return views
+}
+
+// errNotKept is the error of using a variable whose value the code does not keep.
+func errNotKept(name string) error {
+	return fmt.Errorf("the compiled code does not keep %s here: it is unused, used up, or not captured by this closure", name)
+}
+
+// mentions reports whether evaluating a form may refer to a variable.
+func mentions(form, variable lisp.Value, budget *int) bool {
+	if *budget--; !form.IsCons() || form.Car() == symQuote || *budget < 0 {
+		return form == variable
+	}
+	for tail := form; tail.IsCons() && *budget >= 0; tail = tail.Cdr() {
+		if (tail != form || tail.Car().IsCons()) && mentions(tail.Car(), variable, budget) {
+			return true
+		}
+	}
+	return false
+}
 
 // keptSlots returns, for each instruction of a frame's code, how many of the first
 // slots nothing can have popped on the way there.

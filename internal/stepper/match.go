@@ -169,6 +169,8 @@ func (r *run) coverage(spec breakpoints.Spec, f *lisp.Func) func(bytecode.Instru
 		} else if r.sharesCode(f, spec.Name) {
 			return func(in bytecode.Instruction) bool { return int(in.PC) == spec.PC }
 		}
+	case breakpoints.Line:
+		return r.lineCoverage(spec, f)
 	case breakpoints.Opcode:
 		if r.isWithin(f, spec.In) && (spec.In != "" || r.s.setup.File() == nil || r.isOwn(f)) {
 			return func(in bytecode.Instruction) bool { return spec.MatchesOpcode(in.Op.String()) }

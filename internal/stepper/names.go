@@ -25,6 +25,7 @@ type names struct {
 	own     *loader.Index
 	byCode  map[*lisp.String]*loader.Function
 	byName  map[string]*loader.Function
+	origins map[*loader.Function]loader.LoadedForm // of those that were loaded
 }
 
 type loadedForm struct {
@@ -45,6 +46,7 @@ func (n *names) add(form loader.LoadedForm, own bool) {
 func (n *names) catchUp() {
 	if n.indexes == nil {
 		n.indexes, n.byCode, n.byName = map[string]*loader.Index{}, map[*lisp.String]*loader.Function{}, map[string]*loader.Function{}
+		n.origins = map[*loader.Function]loader.LoadedForm{}
 	}
 	for _, form := range n.forms {
 		index := n.indexes[form.File]
@@ -56,7 +58,11 @@ func (n *names) catchUp() {
 				n.own = index
 			}
 		}
-		n.enter(index.Add(form.Value, form.Offset), index == n.own)
+		functions := index.Add(form.Value, form.Offset)
+		n.enter(functions, index == n.own)
+		for _, f := range functions {
+			n.origins[f] = form.LoadedForm
+		}
 	}
 	n.forms = nil
 	// What Emacs preloads comes from no file here, so it goes by the name it is called by.

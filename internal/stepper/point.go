@@ -48,9 +48,13 @@ type point struct {
 	value lisp.Value   // an error's data, or the phase's result
 	err   error        // why the run cannot simply go on
 
-	form        *topLevel // that is loading
-	depth       int       // of frames
-	pc          int       // of an instruction
+	form  *topLevel // that is loading
+	depth int       // of frames
+	// Of an instruction: its place, and the clock at which its frame began.
+	pc, index int
+	function  *lisp.Func
+	entered   int64
+
 	autoloading bool
 	left        []departure // since the point before, innermost first
 	hits        []hit       // likewise

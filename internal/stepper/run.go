@@ -40,6 +40,7 @@ type run struct {
 	forms       int
 
 	matcher matcher
+	mapped  map[*lisp.String]mapped
 	layouts map[*vm.Code]layout
 	counts  map[*vm.Code][]int64
 	output  output
@@ -53,6 +54,7 @@ var errSkipped = errors.New("the form was skipped")
 
 func (s *Session) newRun() (*run, error) {
 	r := &run{s: s, layouts: map[*vm.Code]layout{}, counts: map[*vm.Code][]int64{}, output: output{s: s}}
+	r.mapped = map[*lisp.String]mapped{}
 	var err error
 	if r.m, err = s.setup.Machine(&r.output, s.log); err != nil {
 		return nil, err

@@ -1,11 +1,13 @@
 package stepper
 
 import (
+	"context"
 	"fmt"
 	"sync/atomic"
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/crash"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm"
 )
@@ -28,6 +30,10 @@ type Config struct {
 	Log func(line string)
 	// Store, if set, keeps the breakpoints across sessions.
 	Store *breakpoints.Store
+	// MapOf, if set, gives the source map of a compiled file, which may take seconds.
+	// It is not called before UseSource, unless Source is set.
+	MapOf  func(ctx context.Context, compiled string) (*srcmap.Map, error)
+	Source bool
 }
 
 // Session is a program under the debugger. One goroutine at a time may use it,
@@ -54,6 +60,7 @@ type Session struct {
 	previous past
 
 	breaks      []*breakpoint
+	lineFiles   map[string]*sourceFile // by the name that a breakpoint gives
 	lastID      int
 	epoch       int // changes with the breakpoints
 	displays    []Display
@@ -62,6 +69,7 @@ type Session struct {
 	limple      bool
 
 	machine      atomic.Pointer[vm.Machine] // the one that is running
+	stopBuild    atomic.Pointer[context.CancelCauseFunc]
 	interrupting atomic.Bool
 	clock        atomic.Int64
 	target       atomic.Int64 // of a replay, or -1
@@ -69,7 +77,7 @@ type Session struct {
 
 // New returns a session that has yet to Start.
 func New(config Config) *Session {
-	s := &Session{config: config}
+	s := &Session{config: config, lineFiles: map[string]*sourceFile{}}
 	s.target.Store(-1)
 	return s
 }
@@ -93,6 +101,7 @@ func (s *Session) Start() error {
 		s.travel(newGoal(0, func(_ *run, p *point) bool { return p.halts() }))
 	}
 	s.restoreBreakpoints()
+	s.placeLines()
 	for _, text := range s.config.Breaks {
 		spec, err := breakpoints.Parse(text, s.Defined)
 		if err == nil {
@@ -173,6 +182,7 @@ func (s *Session) Restart() error {
 		return err
 	}
 	s.calls = s.calls[max(0, len(s.calls)-1):]
+	s.placeLines()
 	s.begin()
 	return nil
 }
@@ -213,6 +223,9 @@ func (s *Session) Interrupt() {
 	s.interrupting.Store(true)
 	if m := s.machine.Load(); m != nil {
 		m.Interrupt()
+	}
+	if stop := s.stopBuild.Load(); stop != nil {
+		(*stop)(errBuildInterrupted)
 	}
 }
 

@@ -24,6 +24,7 @@ type Snapshot struct {
 
 	Code     *Code     // nil when the selected frame runs no byte-code
 	Stack    []Slot    // bottom first; the arguments of a frame with no byte-code
+	Locals   []Local   // outermost first; only the arguments without a source map
 	Bindings []Binding // innermost first
 	Handlers []Handler // innermost first
 
@@ -88,6 +89,7 @@ type Frame struct {
 	Name string
 	Kind FrameKind
 	PC   int    // for Compiled
+	Line string // as "foo.el:12", if its file has been mapped
 	Args string // as "x=5 y=nil", or just the values where names are unknown
 }
 
@@ -101,6 +103,7 @@ type Code struct {
 	Constants []Constant
 	Jumps     []Jump
 	Limple    *Limple // nil unless it is switched on
+	Source    *Source // nil unless source maps are in use
 	Counted   bool    // Line.Count is valid
 	Foreign   bool    // it is not in the file being debugged
 }
@@ -114,6 +117,7 @@ type Line struct {
 	Targets    []int // the pcs that it may jump to
 	Constant   int   // index in Code.Constants of the one it uses, or -1
 	Breakpoint Mark
+	Form       Span  // what it was compiled from; zero with no source
 	Count      int64 // how often it has run so far
 	Findings   []Finding
 }
@@ -140,6 +144,7 @@ type Constant struct {
 	Value    string
 	InUse    bool   // by the current instruction
 	Captured bool   // a variable that the closure captured
+	Name     string // of that variable, given a source map
 	Function string // if it is a code object, its name for Session.Listing
 }
 
@@ -158,6 +163,7 @@ type Jump struct {
 type Slot struct {
 	Value   string
 	Name    string // of the argument or local variable
+	Boxed   bool   // the slot holds a cons that closures share, and Value is its car
 	Role    string // set on the operands of the next instruction
 	Changed bool   // by the last motion
 }

@@ -3,23 +3,28 @@ package stepper
 import (
 	"errors"
 
+	"elcdbg/internal/srcmap"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
 
 // State is a position as scripts read it. Values are printed whole, as by prin1.
 type State struct {
-	Clock       int64          `json:"clock"`
-	Stop        Reason         `json:"stop"`
-	Function    *string        `json:"function"`
-	PC          *int           `json:"pc"`
-	Op          *string        `json:"op"`
-	Stack       []string       `json:"stack"`
-	Frames      []string       `json:"frames"`
-	Bindings    []StateBinding `json:"bindings"`
-	Value       string         `json:"value,omitempty"`
-	Error       string         `json:"error,omitempty"`
-	Unsupported string         `json:"unsupported,omitempty"`
+	Clock       int64             `json:"clock"`
+	Stop        Reason            `json:"stop"`
+	Function    *string           `json:"function"`
+	PC          *int              `json:"pc"`
+	Op          *string           `json:"op"`
+	File        string            `json:"file,omitempty"`
+	Line        int               `json:"line,omitempty"`
+	Stale       bool              `json:"stale,omitempty"`
+	Locals      map[string]string `json:"locals,omitzero"`
+	Stack       []string          `json:"stack"`
+	Frames      []string          `json:"frames"`
+	Bindings    []StateBinding    `json:"bindings"`
+	Value       string            `json:"value,omitempty"`
+	Error       string            `json:"error,omitempty"`
+	Unsupported string            `json:"unsupported,omitempty"`
 }
 
 // StateBinding is a dynamic binding. A value is null where there is none.
@@ -36,6 +41,7 @@ func (s *Session) State() State {
 	if f, ok := s.selectedFrame(); ok {
 		if state.Function = new(r.frameName(f)); f.Kind == vm.CodeFrame {
 			state.PC, state.Op = new(pcOf(f)), new(f.Code.Instructions()[f.Index].Op.String())
+			r.addLine(&state, f)
 		}
 		for _, v := range stackOf(f) {
 			state.Stack = append(state.Stack, r.m.Prin1(v))
@@ -51,6 +57,19 @@ func (s *Session) State() State {
 	}
 	r.addOutcome(&state)
 	return state
+}
+
+func (r *run) addLine(state *State, f vm.Frame) {
+	m := r.sourceOf(f.Func)
+	if state.Stale = errors.Is(m.err, srcmap.ErrStale); m.code == nil {
+		return
+	}
+	state.File, state.Line, state.Locals = m.code.File, m.code.Span(f.Index).Line, map[string]string{}
+	for _, l := range r.locals(f) {
+		if l.value != lisp.Unbound {
+			state.Locals[l.name] = r.m.Prin1(l.value)
+		}
+	}
 }
 
 func (r *run) printBound(v lisp.Value) *string {

@@ -81,18 +81,18 @@ func (s *Session) Snapshot() *Snapshot {
 	if len(s.calls) > 0 {
 		snap.Expr = s.calls[len(s.calls)-1]
 	}
+	f, ok := s.selectedFrame()
+	if ok {
+		snap.Stack, snap.Explanation = s.viewStack(f), r.explain(s.selected)
+	}
 	for n, index := range r.calls() {
 		snap.Frames = append(snap.Frames, r.viewFrame(r.m.Frame(index), n < framesWithArgs || index == s.selected))
 		if index == s.selected {
 			snap.Selected = n
 		}
 	}
-	f, ok := s.selectedFrame()
-	if ok {
-		snap.Stack, snap.Explanation = s.viewStack(f), r.explain(s.selected)
-	}
 	if f.Kind == vm.CodeFrame {
-		snap.Code = s.viewRunning(f)
+		snap.Code, snap.Locals = s.viewRunning(f), r.viewLocals(f)
 	}
 	snap.Buffer = r.viewBuffer(f)
 	return snap
@@ -117,7 +117,7 @@ func (r *run) viewFrame(f vm.Frame, withArgs bool) Frame {
 	view := Frame{Name: r.frameName(f), Kind: Primitive}
 	switch f.Kind {
 	case vm.CodeFrame:
-		view.Kind, view.PC = Compiled, pcOf(f)
+		view.Kind, view.PC, view.Line = Compiled, pcOf(f), r.placeInSource(f)
 	case vm.InterpretedFrame:
 		view.Kind = Interpreted
 	}
@@ -174,6 +174,9 @@ func (s *Session) viewStack(f vm.Frame) []Slot {
 	for _, l := range r.locals(f) {
 		if l.slot >= 0 {
 			slots[l.slot].Name = l.name
+		}
+		if l.slot >= 0 && l.box.IsCons() {
+			slots[l.slot].Value, slots[l.slot].Boxed = r.preview(l.value), true
 		}
 	}
 	if f.Kind == vm.CodeFrame {
