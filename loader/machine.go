@@ -60,6 +60,7 @@ func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {
 	m := vm.New(config)
 	decoder = s.image.Attach(m.Heap, maker{m})
 	s.process.install(m, s.emacs.Path)
+	dropVersionControl(m)
 	if err := m.Start(); err != nil {
 		return nil, err
 	}

@@ -32,9 +32,13 @@ func (s *Setup) Prepare(m *vm.Machine) error {
 	return nil
 }
 
-// LoadLibraries loads each of the Libraries, as "emacs -l" does.
+// LoadLibraries loads the autoloads of the packages under Elpa, and then each of
+// the Libraries, as "emacs -l" does.
 func (s *Setup) LoadLibraries(m *vm.Machine) error {
 	return run(m, func() error {
+		if err := s.activatePackages(m); err != nil {
+			return err
+		}
 		for _, name := range s.options.Libraries {
 			// A file in the working folder comes before one on the load path.
 			for _, attempt := range [][2]lisp.Value{{lisp.Str(s.absolute(name)), lisp.T}, {lisp.Str(name), lisp.Nil}} {
@@ -83,12 +87,11 @@ func (s *Setup) parseVisit(text string) (visit, error) {
 	return v, nil
 }
 
-// visitSource visits a file as a user would, but for version control, whose
-// programs the machine would refuse to start.
+// visitSource visits a file as a user would.
 const visitSource = `
 (lambda (file line)
   (if (fboundp 'find-file)
-      (let ((vc-handled-backends nil) (large-file-warning-threshold nil))
+      (let ((large-file-warning-threshold nil))
         (find-file file))
     (set-buffer (get-buffer-create (file-name-nondirectory file)))
     (insert-file-contents file t))

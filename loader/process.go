@@ -89,3 +89,16 @@ func (p process) install(m *vm.Machine, program string) {
 		m.SetCell(s, lisp.ValueCell, variable.value)
 	}
 }
+
+// dropVersionControl keeps each visit of a file in a repository, such as those by
+// which ERT finds its tests, from complaining that it cannot start git.
+func dropVersionControl(m *vm.Machine) {
+	hook := m.Symbol(m.Intern("find-file-hook"))
+	var kept lisp.ListBuilder
+	for f := range m.Cell(hook, lisp.ValueCell).Items {
+		if f.Name() != "vc-refresh-state" {
+			kept.Add(f)
+		}
+	}
+	m.SetCell(hook, lisp.ValueCell, kept.List())
+}

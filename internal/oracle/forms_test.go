@@ -119,9 +119,13 @@ type difference struct {
 }
 
 func (f *file) report(d difference) {
-	// Long answers are shown from shortly before where they part.
+	f.t.Errorf("case-%d, %s: %s\n%s", d.index+1, d.how, f.cases[d.index].Form, contrast(d.want, d.got))
+}
+
+// contrast shows two answers, long ones from shortly before where they part.
+func contrast(want, got string) string {
 	same := 0
-	for same < min(len(d.want), len(d.got)) && d.want[same] == d.got[same] {
+	for same < min(len(want), len(got)) && want[same] == got[same] {
 		same++
 	}
 	excerpt := func(answer string) string {
@@ -130,7 +134,7 @@ func (f *file) report(d difference) {
 		}
 		return fmt.Sprintf("%.400s", answer)
 	}
-	f.t.Errorf("case-%d, %s: %s\nwant %s\n got %s", d.index+1, d.how, f.cases[d.index].Form, excerpt(d.want), excerpt(d.got))
+	return "want " + excerpt(want) + "\n got " + excerpt(got)
 }
 
 func (f *file) compareCompiled(differs func(difference)) {

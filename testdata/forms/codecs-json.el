@@ -20,3 +20,4 @@
 (let ((v (vector 1))) (aset v 0 v) (condition-case e (json-serialize v) (error e)))
 (with-temp-buffer (list (json-insert ["é"]) (buffer-string) (point)))
 (with-temp-buffer (set-buffer-multibyte nil) (json-insert ["é"]) (buffer-string))
+(json-serialize ["\37"])

@@ -41,3 +41,7 @@
 (let ((unread-command-events (list ?n))) (read-multiple-choice "P" '((?y "yes") (?n "no"))))
 (let ((unread-command-events (list 'return))) (read-key))
 (list (frame-or-buffer-changed-p) (frame-or-buffer-changed-p) (progn (get-buffer-create "new") (frame-or-buffer-changed-p)))
+(let (ran) (run-with-timer 0 nil (lambda () (setq ran t))) (list ran (input-pending-p t) ran))
+(progn (run-with-timer 0.01 nil (lambda () (push ?x unread-command-events))) (read-event nil nil 5))
+(let ((unread-command-events '((mouse-1 nil 1)))) (read-key-sequence ""))
+(condition-case failure (call-interactively (lambda (_) (interactive "\377"))) (error (car failure)))

@@ -25,3 +25,4 @@
 (mapcar (lambda (style) (let ((text-quoting-style style)) (list (text-quoting-style) (format-message "`%s'" "`a'"))))
         '(curve straight grave))
 (list (ngettext "one" "many" 1) (ngettext "one" "many" 0))
+(format "%#.30x|%.25d" (- (expt 2 70)) (- (expt 2 70)))

@@ -28,3 +28,5 @@
 (make-process :name "x" :command '("elcdbg-no-such-program"))
 (executable-find "elcdbg-no-such-program")
 (zlib-available-p)
+(mapcar (lambda (arguments) (apply #'format-network-address arguments))
+        '(([1 2 3 4 5]) ([1 2 3 4 5] t) ([1 2 3 4 5 6 7 255 9]) ([1 2 3 4 5 6 7 255]) ([1 2 3 400]) ((1 . 2)) ("a") ([1 2])))

@@ -28,42 +28,17 @@ func hashBytes(data []byte) uint64 {
 	return mix(sum, rest)
 }
 
-// hasher computes hashes. Those that Lisp will see must not come from addresses.
-type hasher struct {
-	heap    *Heap
-	visible bool
-}
-
-// Hash returns v's hash under the test eq, eql or equal, for the sxhash functions.
-// It is the same in every run, though not Emacs's own number.
-func (h *Heap) Hash(test, v Value) Value {
-	return Int(int64(hasher{h, true}.under(test, v) >> 3))
-}
-
-func (s hasher) under(test, v Value) uint64 {
-	if test == symEqual {
-		return s.equal(v, 0)
+// tableHash returns the hash by which a table with a test of Emacs's finds v.
+func (h *Heap) tableHash(test, v Value) uint64 {
+	if test == symEqual || test == symEql && v.IsNumber() {
+		return h.equalHash(v, 0)
 	}
-	if test == symEql && v.IsNumber() {
-		return s.equal(v, 0)
-	}
-	return s.identity(v)
+	return h.addressHash(v)
 }
 
-func (s hasher) identity(v Value) uint64 {
-	v = s.heap.Bare(v)
-	switch {
-	case !s.visible:
-		return mix(v.address(), 0)
-	case v.IsFixnum() || v.IsFloat():
-		return mix(uint64(v.n), 0)
-	case v.IsSymbol():
-		return hashBytes([]byte(v.Name()))
-	}
-	return mix(uint64(s.heap.ID(v)), 1)
-}
+func (h *Heap) addressHash(v Value) uint64 { return mix(h.Bare(v).address(), 0) }
 
-func (s hasher) equal(v Value, depth int) uint64 {
+func (h *Heap) equalHash(v Value, depth int) uint64 {
 	if depth > hashDepth {
 		return 0
 	}
@@ -77,28 +52,28 @@ func (s hasher) equal(v Value, depth int) uint64 {
 	case KindBoolVector:
 		return hashBytes(v.BoolVector().bits)
 	case KindPositioned:
-		return s.identity(v.Positioned().Symbol)
+		return h.addressHash(v.Positioned().Symbol)
 	case KindCons:
 		var sum uint64
 		for i := 0; i < hashLength && v.IsCons(); i, v = i+1, v.Cdr() {
-			sum = mix(sum, s.equal(v.Car(), depth+1))
+			sum = mix(sum, h.equalHash(v.Car(), depth+1))
 		}
-		return mix(sum, s.equal(v, depth+1))
+		return mix(sum, h.equalHash(v, depth+1))
 	case KindObject:
 		if object, ok := v.Object().(Comparable); ok {
-			return s.slots(object.Parts(), depth)
+			return h.slotsHash(object.Parts(), depth)
 		}
 	}
 	if v.HasSlots() {
-		return s.slots(v.Slots(), depth)
+		return h.slotsHash(v.Slots(), depth)
 	}
-	return s.identity(v)
+	return h.addressHash(v)
 }
 
-func (s hasher) slots(slots []Value, depth int) uint64 {
+func (h *Heap) slotsHash(slots []Value, depth int) uint64 {
 	sum := uint64(len(slots))
 	for _, slot := range slots[:min(len(slots), hashLength)] {
-		sum = mix(sum, s.equal(slot, depth+1))
+		sum = mix(sum, h.equalHash(slot, depth+1))
 	}
 	return sum
 }

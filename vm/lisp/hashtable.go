@@ -206,7 +206,7 @@ func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
 	if s := key.Str(); s != nil && t.test == symEqual {
 		sum = hashBytes(s.data)
 	} else if t.custom == nil {
-		sum = hasher{heap: h}.under(t.test, key)
+		sum = h.tableHash(t.test, key)
 	} else if sum, err = t.custom.Hash(key); err != nil {
 		return -1, 0, err
 	}

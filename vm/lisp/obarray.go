@@ -6,6 +6,7 @@ import "slices"
 type Obarray struct {
 	byName map[string]*Symbol
 	order  []*Symbol
+	size   int // see SetSize
 }
 
 // NewObarray returns an empty obarray.
@@ -44,12 +45,14 @@ func (h *Heap) InternIn(o *Obarray, name []byte) Value {
 	return s.self
 }
 
-// InternAll interns many names at once, in few allocations.
+// InternAll interns many names at once, in few allocations. They come as mapatoms
+// gave them, the newest of a bucket first, and count as older than all others.
 func (h *Heap) InternAll(names []string) []*Symbol {
 	o := h.obarray
 	byName := make(map[string]*Symbol, len(names)+len(o.order))
+	earlier, others := len(o.order), make(map[*Symbol]bool, len(o.order))
 	for _, s := range o.order {
-		byName[s.name] = s
+		byName[s.name], others[s] = s, true
 	}
 	o.byName, o.order = byName, slices.Grow(o.order, len(names))
 	symbols, fresh := make([]*Symbol, len(names)), make([]Symbol, len(names))
@@ -57,8 +60,13 @@ func (h *Heap) InternAll(names []string) []*Symbol {
 		if symbols[i] = byName[name]; symbols[i] == nil {
 			symbols[i] = fresh[i].init(name)
 			h.AddSymbol(o, symbols[i])
+		} else {
+			delete(others, symbols[i])
 		}
 	}
+	later := slices.DeleteFunc(o.order[:earlier], func(s *Symbol) bool { return !others[s] })
+	o.order = slices.Concat(symbols, later)
+	slices.Reverse(o.order[:len(symbols)])
 	return symbols
 }
 
@@ -87,7 +95,9 @@ func (h *Heap) RemoveSymbol(o *Obarray, s *Symbol) {
 }
 
 // ClearObarray takes all symbols out of o.
-func (h *Heap) ClearObarray(o *Obarray) { Store(h, o, *NewObarray()) }
+func (h *Heap) ClearObarray(o *Obarray) {
+	Store(h, o, Obarray{byName: map[string]*Symbol{}, size: 8})
+}
 
 func (h *Heap) noteSymbol(o *Obarray, s *Symbol, i int) {
 	h.Note(func() {
@@ -119,7 +129,11 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 	}
 	if slots := v.Slots(); v.Is(KindVector) && len(slots) > 0 {
 		if slots[0] == Int(0) {
-			h.SetSlot(v, 0, NewObarray().Value())
+			o := NewObarray()
+			if h.Version < 30 {
+				o.size = len(slots)
+			}
+			h.SetSlot(v, 0, o.Value())
 		}
 		if o := slots[0].Obarray(); o != nil {
 			return o, nil

@@ -36,6 +36,8 @@ type PrintOptions struct {
 
 	// Numbering, if set, carries the labels of Circle from one print to the next.
 	Numbering *Numbering
+	// Labelled, if set, is told how many labels Circle gave out.
+	Labelled func(count int)
 	// Unreadable, if set, is asked about each object that cannot be read back. Its
 	// answer is nil for the usual text, a string to print instead, or else no text.
 	Unreadable func(object Value) (Value, error)

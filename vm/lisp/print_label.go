@@ -61,6 +61,9 @@ func (p *printer) walkShared(root Value, continued bool) {
 	if p.Numbering != nil {
 		p.Numbering.Last = last
 	}
+	if p.Labelled != nil {
+		p.Labelled(last)
+	}
 }
 
 func (p *printer) canShare(v Value) bool {

@@ -139,7 +139,17 @@ func (m *Marker) put(to place) {
 // MarkersIn returns the markers from one position to another, both included, of b
 // and the buffers that share its text. The one that came to the text last is first.
 func (b *Buffer) MarkersIn(from, to int) []*Marker {
-	markers := b.text.markers.between(from, to)
+	return newestFirst(b.text.markers.between(from, to))
+}
+
+// MarkersDisplaced is MarkersIn for those that would end up elsewhere if that text
+// were deleted and put back. It does not visit the others, which tend to pile up.
+func (b *Buffer) MarkersDisplaced(from, to int) []*Marker {
+	s := &b.text.markers
+	return newestFirst(s.advancing.root.collect(s.staying.root.collect(nil, 0, from+1, to), 0, from, to-1))
+}
+
+func newestFirst(markers []*Marker) []*Marker {
 	slices.SortFunc(markers, func(x, y *Marker) int { return cmp.Compare(y.serial, x.serial) })
 	return markers
 }

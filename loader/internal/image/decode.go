@@ -182,7 +182,7 @@ func (d *Decoder) makeHashTable(r record) lisp.Value {
 
 // makeObarray returns o itself or, given a length, a vector that stands for it.
 func (d *Decoder) makeObarray(o *lisp.Obarray, length lisp.Value) lisp.Value {
-	if length.IsNil() {
+	if o.SetSize(max(length.Int(), -length.Int())); length.Int() < 0 {
 		return o.Value()
 	}
 	slots := slices.Repeat([]lisp.Value{lisp.Int(0)}, length.Int())

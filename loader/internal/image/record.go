@@ -25,8 +25,8 @@ const (
 	kindSubr        kind = 'P' // min max interactive object-file; name
 	kindHashTable   kind = 'h' // test weakness size {key value}
 	kindCharTable   kind = 'C' // subtype parent default count {extra} {from to value}
-	kindObarray     kind = 'o' // length-of-vector {symbol}
-	kindMainObarray kind = 'O' // length-of-vector
+	kindObarray     kind = 'o' // buckets {symbol}; negated unless it is a vector
+	kindMainObarray kind = 'O' // buckets
 	kindPrinted     kind = 'p' // ; read syntax
 	kindOpaque      kind = 'x' // type; name of a buffer
 	kindRoots       kind = 'R' // see below

@@ -36,7 +36,7 @@ type validator struct {
 
 const (
 	mostExtras       = 10      // of a char-table
-	mostBuckets      = 1 << 20 // of an obarray that is a vector
+	mostBuckets      = 1 << 20 // of an obarray
 	mostAliasesInRow = 100
 )
 
@@ -93,7 +93,7 @@ func (v validator) sound(r record, number int) bool {
 				return run[0].within(0, run[1].number()) && run[1].within(0, lisp.MaxChar)
 			})
 	case kindObarray, kindMainObarray:
-		return (v.isNamed(r.refs[0], "nil") || r.refs[0].within(1, mostBuckets)) &&
+		return r.refs[0].within(-mostBuckets, mostBuckets) && r.refs[0].number() != 0 &&
 			inGroups(r.refs[1:], 1, func(member []ref) bool { return v.isSymbol(member[0]) })
 	case kindOpaque:
 		return v.isSymbol(r.refs[0])

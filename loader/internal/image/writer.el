@@ -120,10 +120,16 @@
     (image-line ?h `(,(hash-table-test table) ,(hash-table-weakness table)
                      ,(hash-table-size table) . ,(nreverse entries)))))
 
+(defun image-buckets (table)
+  "The size of the obarray TABLE, negated if it is no vector."
+  (cond ((vectorp table) (length table))
+        ((fboundp 'internal--obarray-buckets) (- (length (internal--obarray-buckets table))))
+        (t -1)))
+
 (defun image-obarray (table)
   (let ((symbols nil))
     (mapatoms (lambda (symbol) (push symbol symbols)) table)
-    (image-line ?o (cons (and (vectorp table) (length table)) (nreverse symbols)))))
+    (image-line ?o (cons (image-buckets table) (nreverse symbols)))))
 
 (defun image-old-obarray-p (vector)
   "Whether VECTOR is in use as an obarray, as vectors were before Emacs 30."
@@ -151,6 +157,18 @@
 (defun image-printed (object)
   (image-line ?p nil (prin1-to-string object)))
 
+(defvar image-code-strings (make-hash-table :test 'equal))
+
+(defun image-function (function)
+  "Write FUNCTION, with one copy of each code string.
+That is how `function-equal' knows a closure that native code has
+made for one of those that the same code makes as byte-code."
+  (let* ((slots (image-slots function))
+         (code (nth 1 slots)))
+    (when (stringp code)
+      (setcar (cdr slots) (or (gethash code image-code-strings) (puthash code code image-code-strings))))
+    (image-line ?f slots)))
+
 (defun image-subr (subr)
   (let ((code (and (not (image-primitive-p subr)) (gethash (subr-name subr) image-byte-code)))
         (arity (subr-arity subr)))
@@ -168,11 +186,11 @@
          (image-line (if (multibyte-string-p object) ?m ?s)
                      (image-string-properties object) object))
         ((symbolp object) (image-other-symbol object))
-        ((eq object obarray) (image-line ?O (list (and (vectorp object) (length object)))))
+        ((eq object obarray) (image-line ?O (list (image-buckets object))))
         ((vectorp object)
          (if (image-old-obarray-p object) (image-obarray object) (image-line ?v object)))
         ((subrp object) (image-subr object))
-        ((functionp object) (image-line ?f (image-slots object)))
+        ((functionp object) (image-function object))
         ((recordp object) (image-line ?r (image-slots object)))
         ((or (numberp object) (bool-vector-p object)) (image-printed object))
         ((hash-table-p object) (image-hash-table object))

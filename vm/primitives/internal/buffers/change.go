@@ -176,8 +176,12 @@ func remove(m *vm.Machine, from, to int, taken *lisp.Value) (err error) {
 
 // evaporate deletes the overlays that are empty at pos and have asked for that.
 func evaporate(m *vm.Machine, pos int) {
-	for _, o := range m.Buffer().OverlaysTouching(pos, pos) {
-		Evaporate(m, o)
+	for _, b := range m.Buffer().Sharers() {
+		if b == m.Buffer() || m.Version >= 30 {
+			for _, o := range b.OverlaysTouching(pos, pos) {
+				Evaporate(m, o)
+			}
+		}
 	}
 }
 

@@ -69,6 +69,11 @@ func beforeChange(m *vm.Machine, from, to int) (int, error) {
 	if err != nil || m.Value(symInhibitHooks).IsTrue() {
 		return from, err
 	}
+	if !b.Modified() {
+		if err := onVisitedFile(m, b, "lock-file"); err != nil {
+			return from, err
+		}
+	}
 	if textHooks != nil || b.HasOverlays() || m.Value(symBeforeChange).IsTrue() || !b.Modified() && m.Value(symFirstChange).IsTrue() {
 		from, err = runBeforeHooks(m, from, to, textHooks)
 	}

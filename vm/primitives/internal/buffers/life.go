@@ -268,6 +268,11 @@ func Kill(m *vm.Machine, b *text.Buffer) error {
 		next, _ := lisp.As[*text.Buffer](other)
 		m.SetBuffer(next)
 	}
+	if b.Base() == nil && b.Modified() {
+		if err := onVisitedFile(m, b, "unlock-file"); err != nil || !b.Live() {
+			return err
+		}
+	}
 	lisp.DeleteKey(m.Heap, states.Of(m).byName, nameKey(b))
 	b.Kill(m.Heap)
 	m.KeepLocals(&b.Locals, func(own *lisp.Local) bool { return own.Symbol.Has(lisp.AlwaysLocal) })

@@ -7,6 +7,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/text"
 )
 
@@ -212,7 +213,11 @@ func unusedName(m *vm.Machine, name, acceptable lisp.Value) lisp.Value {
 	}
 	if strings.HasPrefix(base, " ") {
 		// Emacs takes a random number below a million. This step visits them all.
-		lisp.Store(m.Heap, &s.suffix, (s.suffix+618033)%1000000)
+		n, seeded := numbers.Repeatable(m)
+		if !seeded {
+			n = s.suffix + 618033
+		}
+		lisp.Store(m.Heap, &s.suffix, n%1000000)
 		base += "-" + strconv.Itoa(s.suffix)
 	}
 	key := base

@@ -25,8 +25,8 @@ var motionPrimitives = []vm.Primitive{
 			return lisp.Nil, lisp.WrongType(symIntegerOrMarker, a[0])
 		}
 		pos, err := Position(a[0])
-		if b := m.Buffer(); err == nil {
-			b.SetPoint(m.Heap, b.Clip(pos))
+		if err == nil {
+			err = MovePoint(m, m.Buffer().Clip(pos))
 		}
 		return a[0], err
 	}),
@@ -70,7 +70,9 @@ func moveChars(m *vm.Machine, count lisp.Value, direction int) (lisp.Value, erro
 	}
 	b := m.Buffer()
 	pos := b.Point() + direction
-	b.SetPoint(m.Heap, b.Clip(pos))
+	if err := MovePoint(m, b.Clip(pos)); err != nil {
+		return lisp.Nil, err
+	}
 	return lisp.Nil, checkReach(b, pos)
 }
 
@@ -130,7 +132,11 @@ func forwardLine(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		// A last line with no newline counts as passed.
 		missing--
 	}
-	b.SetPointBoth(m.Heap, b.Position(offset), offset)
+	if !watchesPoint(m) {
+		b.SetPointBoth(m.Heap, b.Position(offset), offset)
+	} else if err := MovePoint(m, b.Position(offset)); err != nil {
+		return lisp.Nil, err
+	}
 	if huge := a[0].Bignum(); huge != nil {
 		return lisp.BigInteger(new(big.Int).Add(huge, big.NewInt(int64(missing-n)))), nil
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -209,12 +207,15 @@ func replaceContents(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, lisp.Errorf("Cannot replace a buffer with itself")
 	}
 	from, size, sourceFrom := b.Min(), b.Max()-b.Min(), source.Min()
-	diffs := lcs.DiffRunes(runes(b, from, b.Max()), runes(source, sourceFrom, source.Max()))
+	edits, err := compareTexts(m, runes(b, from, b.Max()), runes(source, sourceFrom, source.Max()))
+	if err != nil {
+		return lisp.Nil, err
+	}
 	apply := func() (_ lisp.Value, err error) {
-		for _, diff := range slices.Backward(diffs) {
-			added := Substring(m, source, source.Clip(sourceFrom+diff.ReplStart), source.Clip(sourceFrom+diff.ReplEnd))
-			if err = Delete(m, b.Clip(from+diff.Start), b.Clip(from+diff.End)); err == nil {
-				b.SetPoint(m.Heap, b.Clip(from+diff.Start))
+		for _, e := range slices.Backward(edits) {
+			added := Substring(m, source, source.Clip(sourceFrom+e.newFrom), source.Clip(sourceFrom+e.newTo))
+			if err = Delete(m, b.Clip(from+e.from), b.Clip(from+e.to)); err == nil {
+				b.SetPoint(m.Heap, b.Clip(from+e.from))
 				err = Insert(m, added)
 			}
 			if err != nil {

@@ -23,12 +23,10 @@ var statePrimitives = []vm.Primitive{
 		return lisp.Bool(b.Modified())
 	}),
 	vm.Def("set-buffer-modified-p", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		restoreModified(m, a[0])
-		return lisp.Nil, nil
+		return lisp.Nil, restoreModified(m, a[0])
 	}),
 	vm.Def("restore-buffer-modified-p", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		restoreModified(m, a[0])
-		return a[0], nil
+		return a[0], restoreModified(m, a[0])
 	}),
 	vm.Def("internal--set-buffer-modified-tick", 1, 2, setTick),
 	// No mode line is drawn.
@@ -56,13 +54,31 @@ func SetModified(m *vm.Machine, b *text.Buffer, modified bool) {
 	}
 }
 
-func restoreModified(m *vm.Machine, flag lisp.Value) {
-	b := m.Buffer()
+// onVisitedFile calls a primitive on the true name of the file that b visits, if any.
+func onVisitedFile(m *vm.Machine, b *text.Buffer, primitive string) (err error) {
+	base := b.Sharers()[0]
+	if name := local(m, base, symFileTruename); name.IsTrue() && local(m, base, symFileName).IsTrue() {
+		_, err = m.CallPrimitive(primitive, name)
+	}
+	return err
+}
+
+func restoreModified(m *vm.Machine, flag lisp.Value) error {
+	b, primitive := m.Buffer(), "lock-file"
+	if flag.IsNil() {
+		primitive = "unlock-file"
+	}
+	if b.Modified() != flag.IsTrue() && m.Value(symInhibitHooks).IsNil() {
+		if err := onVisitedFile(m, b, primitive); err != nil {
+			return err
+		}
+	}
 	SetModified(m, b, flag.IsTrue())
 	if ticks := b.Ticks(); flag == symAutosaved && m.Version >= 29 {
 		ticks.AutoSaved = ticks.Modified
 		b.SetTicks(m.Heap, ticks)
 	}
+	return nil
 }
 
 func setTick(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

@@ -100,15 +100,13 @@ func recordDeletion(m *vm.Machine, from, to int, markers bool) error {
 	b := m.Buffer()
 	err := recordPoint(m, from)
 	if markers {
-		for _, marker := range b.MarkersIn(from, to) {
+		for _, marker := range b.MarkersDisplaced(from, to) {
 			// This is where putting the text back would leave the marker.
 			left := from
 			if marker.Advances() {
 				left = to
 			}
-			if pos := marker.Position(); pos != left {
-				pushUndo(m, lisp.Cons(marker.Value(), lisp.Int(left-pos)))
-			}
+			pushUndo(m, lisp.Cons(marker.Value(), lisp.Int(left-marker.Position())))
 		}
 	}
 	pos := from

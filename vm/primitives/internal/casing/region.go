@@ -11,6 +11,7 @@ import (
 
 var (
 	symExtractFunction = lisp.Known("region-extract-function")
+	symConsp           = lisp.Known("consp")
 	symBounds          = lisp.Known("bounds")
 )
 
@@ -56,8 +57,7 @@ func (v *converter) convertRegion(from int, old []byte) (end int) {
 			more := bytes.Clone(out[start+size:])
 			added := lisp.CountChars(more)
 			b.Overwrite(h, from, end, out[:start+size])
-			b.SetPoint(h, end)
-			b.Insert(h, more, added, true)
+			widen(v.m, end, more)
 			if point >= end {
 				point += added
 			}
@@ -67,6 +67,31 @@ func (v *converter) convertRegion(from int, old []byte) (end int) {
 	b.Overwrite(h, from, end, out)
 	b.SetPoint(h, point)
 	return end
+}
+
+// widen adds text to the character before pos. As in Emacs, markers and overlays
+// keep their numbers, and the properties of that character go to the last one.
+func widen(m *vm.Machine, pos int, more []byte) {
+	b, h, added := m.Buffer(), m.Heap, lisp.CountChars(more)
+	own, before := b.SpanAt(pos-1).Plist, b.SpanAt(max(pos-2, 1)).Plist
+	b.SetPoint(h, pos)
+	b.Insert(h, more, added, true)
+	back := func(at int) int {
+		if at >= pos {
+			return at - added
+		}
+		return at
+	}
+	for _, marker := range b.MarkersIn(pos, b.End()) {
+		marker.Set(h, marker.Buffer(), back(marker.Position()))
+	}
+	for _, o := range b.OverlaysTouching(pos, b.End()) {
+		o.Move(h, b, back(o.Start()), back(o.End()))
+	}
+	if b.HasProperties() {
+		last := pos + added - 1
+		b.SetSpans(h, lisp.Span{Start: pos - 1, End: last, Plist: before}, lisp.Span{Start: last, End: last + 1, Plist: own})
+	}
 }
 
 func checkedRegion(m *vm.Machine, start, end lisp.Value, how Case) (int, error) {
@@ -82,6 +107,11 @@ func onRegion(how Case) vm.Func {
 		pieces := lisp.List(lisp.Cons(a[0], a[1]))
 		if a[2].IsTrue() {
 			pieces, err = m.Call(m.Value(symExtractFunction), symBounds)
+			for piece := range pieces.Items {
+				if err == nil && !piece.IsCons() {
+					err = lisp.WrongType(symConsp, piece)
+				}
+			}
 		}
 		for piece := range pieces.Items {
 			if err == nil {

@@ -5,6 +5,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/text"
 )
 
 const factCaseTable = "standard-case-table"
@@ -168,7 +169,15 @@ func setCaseTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 
 func setStandardCaseTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	// Only buffers that are made or reset later get the new table.
-	m.Assign(&m.Buffer().Tables.Case, CurrentCases(m).tables)
+	all, err := m.CallPrimitive("buffer-list")
+	if err != nil {
+		return lisp.Nil, err
+	}
+	for v := range all.Items {
+		if b, _ := lisp.As[*text.Buffer](v); b.Tables.Case.IsNil() {
+			m.Assign(&b.Tables.Case, standardCases.Of(m).tables)
+		}
+	}
 	return installCases(m, &standardCases.Of(m).tables, a[0])
 }
 

@@ -198,7 +198,7 @@ func (d direction) string(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	case buffer.IsTrue() && buffer != lisp.T:
 		return d.into(m, source, name, buffer)
-	case name.IsTrue() && !d.leavesAlone(source.Bytes(), s):
+	case name.IsTrue() && !d.leavesAlone(m, source.Bytes(), s):
 		return d.asString(m, source, name)
 	}
 	result := a[0]
@@ -211,8 +211,9 @@ func (d direction) string(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 // leavesAlone reports whether Emacs would take a string as it is, without a look at its line ends.
-func (d direction) leavesAlone(data []byte, s system) bool {
-	return s.get(keyASCIICompatible).IsTrue() && lisp.IsASCII(data) && (s.lineEnd() == eolUnix || bytes.IndexByte(data, d.lineEnd) < 0)
+func (d direction) leavesAlone(m *vm.Machine, data []byte, s system) bool {
+	return s.get(keyASCIICompatible).IsTrue() && lisp.IsASCII(data) &&
+		(s.lineEnd() == eolUnix || m.Value(symInhibitEOL).IsTrue() || bytes.IndexByte(data, d.lineEnd) < 0)
 }
 
 func (d direction) region(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

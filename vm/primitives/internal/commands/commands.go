@@ -60,6 +60,11 @@ var Family = vm.Family{
 		script.Def("recent-keys", 0, 1, recentKeys),
 		script.Def("lossage-size", 0, 1, lossageSize),
 		script.Def("current-input-mode", 0, 0, currentInputMode),
+		script.Def("set-input-mode", 3, 4, setInputMode),
+		script.Def("set-input-interrupt-mode", 1, 1, setInputMode),
+		script.Def("set-input-meta-mode", 1, 2, script.Always(lisp.Nil)),
+		script.Def("set-output-flow-control", 1, 2, script.Always(lisp.Nil)),
+		script.Def("set-quit-char", 1, 1, script.Always(lisp.Nil)),
 		script.Def("current-idle-time", 0, 0, script.Always(lisp.Nil)),
 		script.Def("internal--track-mouse", 1, 1, trackMouse),
 

@@ -69,7 +69,7 @@ func (c completer) entries(yield func(candidate) bool) {
 			c.Fail(err)
 			return
 		}
-		for _, symbol := range obarray.Symbols() {
+		for _, symbol := range slices.Concat(c.Buckets(obarray)...) {
 			if !offer(symbol.Value(), symbol.Value()) {
 				return
 			}

@@ -3,6 +3,7 @@ package commands
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/script"
@@ -95,9 +96,9 @@ func (c *call) readCodes(spec string) {
 		if !c.OK() {
 			return
 		}
-		code := []rune(line)[0]
+		code, size := utf8.DecodeRuneInString(line)
 		if !c.compute(code) {
-			prompt := lisp.Str(strings.TrimSuffix(line[len(string(code)):], "\n"))
+			prompt := lisp.Str(strings.TrimSuffix(line[size:], "\n"))
 			c.ask(code, c.Prim("format-message", append([]lisp.Value{prompt}, c.shown...)...))
 			c.record = true
 		}

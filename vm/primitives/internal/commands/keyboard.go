@@ -6,7 +6,9 @@ import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/keymaps"
+	"elcdbg/vm/primitives/internal/numbers"
 	"elcdbg/vm/primitives/internal/script"
+	"elcdbg/vm/primitives/internal/system"
 )
 
 // keyboard is the state of input. Its slices are replaced, never changed.
@@ -18,7 +20,8 @@ type keyboard struct {
 	recent      []lisp.Value // the last events that the host gave
 	lossage     int          // how many of those are kept
 	eventsRead  int
-	edits       int // recursive edits in progress, not counting minibuffers
+	polled      bool // input does not come by interrupts
+	edits       int  // recursive edits in progress, not counting minibuffers
 	minibuffers []activation
 	recorded    []lisp.Value // the keyboard macro being defined
 	complete    int          // how much of it belongs to finished commands
@@ -39,6 +42,9 @@ var queues = []string{"unread-post-input-method-events", "unread-command-events"
 // or if the caller would not wait for one.
 func nextEvent(r *script.Run, prompt lisp.Value, wait bool) (event lisp.Value, ok bool) {
 	k := keyboardOf(r)
+	if !hasPutBack(r) && r.Var("executing-kbd-macro").IsNil() {
+		r.Fail(system.RunTimers(r.Machine))
+	}
 	event, again, ok := putBack(r)
 	if !ok && r.Var("executing-kbd-macro").IsTrue() {
 		event, ok = macroEvent(r)
@@ -124,7 +130,13 @@ func readEvent(r *script.Run, a []lisp.Value) lisp.Value {
 	case r.Var("executing-kbd-macro").IsTrue():
 		return lisp.Int(-1)
 	}
-	return r.Prim("sleep-for", seconds)
+	// A timer may put an event back.
+	const slice = 0.02
+	for left := numbers.ToFloat(seconds); left > 0 && !ok && r.OK(); left -= slice {
+		r.Prim("sleep-for", r.Float(min(left, slice)))
+		event, ok = nextEvent(r, a[0], false)
+	}
+	return event
 }
 
 // charReader returns read-char, which fails on other events, or its twin that skips them.
@@ -149,8 +161,16 @@ func charReader(skip bool) script.Body {
 	}
 }
 
-func inputPendingP(r *script.Run, _ []lisp.Value) lisp.Value {
-	return lisp.Bool(slices.ContainsFunc(queues, func(name string) bool { return r.Var(name).IsCons() }))
+func hasPutBack(r *script.Run) bool {
+	return slices.ContainsFunc(queues, func(name string) bool { return r.Var(name).IsCons() })
+}
+
+func inputPendingP(r *script.Run, a []lisp.Value) lisp.Value {
+	pending := hasPutBack(r)
+	if !pending && a[0].IsTrue() {
+		r.Fail(system.RunTimers(r.Machine))
+	}
+	return lisp.Bool(pending)
 }
 
 func discardInput(r *script.Run, _ []lisp.Value) lisp.Value {
@@ -230,8 +250,14 @@ func lossageSize(r *script.Run, a []lisp.Value) lisp.Value {
 	return lisp.Int(keyboardOf(r).lossage)
 }
 
-func currentInputMode(*script.Run, []lisp.Value) lisp.Value {
-	return lisp.List(lisp.T, lisp.Nil, lisp.T, lisp.Int('\a'))
+func currentInputMode(r *script.Run, _ []lisp.Value) lisp.Value {
+	return lisp.List(lisp.Bool(!keyboardOf(r).polled), lisp.Nil, lisp.T, lisp.Int('\a'))
+}
+
+// setInputMode keeps the one setting that does not belong to a real terminal.
+func setInputMode(r *script.Run, a []lisp.Value) lisp.Value {
+	lisp.Store(r.Heap, &keyboardOf(r).polled, a[0].IsNil())
+	return lisp.Nil
 }
 
 func trackMouse(r *script.Run, a []lisp.Value) lisp.Value {

@@ -58,8 +58,17 @@ func readSequence(r *script.Run, prompt lisp.Value, keepCase bool) (keys []lisp.
 	return s.keys, s.binding
 }
 
+// heads returns the events without their parameters, such as where a click was.
+func heads(events []lisp.Value) []lisp.Value {
+	bare := make([]lisp.Value, len(events))
+	for i, event := range events {
+		bare[i] = script.Or(event.Car(), event)
+	}
+	return bare
+}
+
 func (s *sequence) look() {
-	if s.binding = keymaps.Lookup(s.Run, s.active, s.keys, true); s.binding.IsFixnum() {
+	if s.binding = keymaps.Lookup(s.Run, s.active, heads(s.keys), true); s.binding.IsFixnum() {
 		s.binding = lisp.Nil
 	}
 }
@@ -94,7 +103,7 @@ func (s *sequence) settle() bool {
 // translate applies a translator, and reports whether it is in the midst of a match.
 func (s *sequence) translate(t *translator) bool {
 	for ; t.from < len(s.keys); t.from++ {
-		def := keymaps.Lookup(s.Run, s.Var(t.variable), s.keys[t.from:], true)
+		def := keymaps.Lookup(s.Run, s.Var(t.variable), heads(s.keys[t.from:]), true)
 		if keymaps.Of(s.Run, def).IsTrue() {
 			return true
 		}

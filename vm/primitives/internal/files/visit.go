@@ -1,7 +1,6 @@
 package files
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -131,7 +130,7 @@ func verifyVisitedFileModtime(m *vm.Machine, a []lisp.Value) (lisp.Value, error)
 	if !name.IsString() || known == (visitedFile{}) {
 		return lisp.T, nil
 	}
-	if v, done, err := delegate(m, symVerifyModtime, []lisp.Value{b.Value()}, name); done {
+	if v, done, err := delegate(m, symVerifyModtime, a, name); done {
 		return v, err
 	}
 	now := currentVersion(m, name)
@@ -193,15 +192,11 @@ func whileModified(m *vm.Machine, name lisp.Value, do vm.Func) (lisp.Value, erro
 	return do(m, []lisp.Value{name})
 }
 
-// fileLocked gives t for a file that the program has locked or is editing, and
+// fileLocked gives t for a file that the program has locked, and
 // the user for the lock of an Emacs.
 func fileLocked(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	name := goName(a[0])
-	editing := func(b *text.Buffer) bool {
-		visited := m.ValueIn(m.Symbol(symFileName), b)
-		return b.Modified() && visited.IsString() && goName(visited) == name
-	}
-	if state.Of(m).locked[name] || m.Value(symCreateLocks).IsTrue() && slices.ContainsFunc(buffers.All(m), editing) {
+	if state.Of(m).locked[name] {
 		return lisp.T, nil
 	}
 	lock, _ := FS(m).Stat(directory(name)+".#"+nondirectory(name), false) // without one, Target is empty

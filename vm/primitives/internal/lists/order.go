@@ -22,7 +22,7 @@ func valueLess(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 
 // compareValues is the order of value<. Values that have none count as equal.
 func compareValues(m *vm.Machine, x, y lisp.Value, depth int) (int, error) {
-	switch x, y = m.Bare(x), m.Bare(y); {
+	switch x, y = unpositioned(x), unpositioned(y); {
 	case depth > maxOrderDepth:
 		return 0, lisp.Errorf("Maximum depth exceeded in comparison")
 	case x == y:
@@ -132,4 +132,11 @@ func compareBuffers(x, y *text.Buffer) int {
 		return falseFirst(x.Live(), y.Live())
 	}
 	return strings.Compare(x.Name().Str(), y.Name().Str())
+}
+
+func unpositioned(v lisp.Value) lisp.Value {
+	if v.Is(lisp.KindPositioned) {
+		return v.Positioned().Symbol
+	}
+	return v
 }

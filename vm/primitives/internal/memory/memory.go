@@ -44,7 +44,7 @@ func (*finalizer) TypeOf() lisp.Value { return symFinalizer }
 func (*finalizer) String() string { return "#<finalizer>" }
 
 func makeFinalizer(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if !m.IsFunction(a[0]) {
+	if m.Version >= 29 && !m.IsFunction(a[0]) {
 		return lisp.Nil, lisp.WrongType(symFunctionp, a[0])
 	}
 	f := &finalizer{}

@@ -19,6 +19,8 @@ type generator struct {
 	history [31]uint32
 	oldest  int
 	seeded  bool
+	// repeatable says that the seed was the program's own.
+	repeatable bool
 }
 
 var (
@@ -79,8 +81,10 @@ func random(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 			seed ^= uint32(b) << (i % 4 * 8)
 		}
 		g.seed(seed)
+		g.repeatable = true
 	} else if limit == lisp.T || !g.seeded {
 		g.seed(vm.Outside(m, rand.Uint32))
+		g.repeatable = false
 	}
 	switch {
 	case limit.IsFixnum() && sign(limit) > 0:
@@ -93,4 +97,15 @@ func random(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, lisp.WrongType(symNatnump, limit)
 	}
 	return lisp.Int(g.fixnum() << 2 >> 2), nil
+}
+
+// Repeatable draws a number for Emacs's own use, if the program has chosen the
+// seed: only then can it tell which numbers were drawn.
+func Repeatable(m *vm.Machine) (n int, ok bool) {
+	g := generators.Of(m)
+	if !g.repeatable {
+		return 0, false
+	}
+	lisp.Store(m.Heap, g, *g)
+	return int(g.fixnum()), true
 }

@@ -204,6 +204,7 @@ func (f *formatter) object(s *spec, v lisp.Value) error {
 		return f.text(s, f.m.AsSymbol(v).NameString())
 	}
 	if v.IsFixnum() && f.m.Value(symIntegersAsChars).IsNil() && s.precision < 0 {
+		restartLabels(f.m)
 		return f.number(&spec{verb: 'd', width: s.width, precision: -1, left: s.left}, v)
 	}
 	printed, err := ToString(f.m, v, s.verb == 'S')

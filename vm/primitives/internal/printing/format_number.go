@@ -93,7 +93,11 @@ func (f *formatter) integer(s *spec, v lisp.Value) int {
 	if s.verb == 'X' {
 		copy(f.out[start:], bytes.ToUpper(f.out[start:]))
 	}
-	f.fill(start, '0', s.precision-(len(f.out)-start))
+	least := s.precision
+	if !v.IsFixnum() && v.Bignum().Sign() < 0 {
+		least-- // Emacs counts the sign of a bignum among its digits
+	}
+	f.fill(start, '0', least-(len(f.out)-start))
 	if s.sharp && base == 8 && !bytes.HasPrefix(f.out[start:], []byte("0")) {
 		f.fill(start, '0', 1)
 	}

@@ -122,6 +122,10 @@ func logMessage(m *vm.Machine, s *lisp.String) error {
 	restriction, point := b.SaveRestriction(m.Heap), b.MarkerAt(m.Heap, b.Point(), b.Point() == b.End())
 	b.Widen(m.Heap)
 	appendLine(m, b, line)
+	ticks := b.Ticks()
+	ticks.Modified += len(line) + 1
+	ticks.Chars = ticks.Modified
+	b.SetTicks(m.Heap, ticks)
 	if limit.IsNatural() && b.End() > limit.Int() {
 		keepLines(m, b, limit.Int())
 	}

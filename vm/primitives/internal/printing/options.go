@@ -102,7 +102,10 @@ func currentOptions(m *vm.Machine, escape bool) lisp.PrintOptions {
 
 // render appends the printed form of v to multibyte text.
 func render(m *vm.Machine, text []byte, v lisp.Value, o lisp.PrintOptions) ([]byte, error) {
-	if v.IsNumber() || v.IsSymbol() && !o.Circle {
+	if o.Escape || !v.IsString() || m.Version < 29 {
+		restartLabels(m)
+	}
+	if v.IsNumber() || v.IsSymbol() && !o.Circle || v.IsString() && !o.Escape {
 		return m.Print(text, v, &o)
 	}
 	o.Poll = func(size int) error {
@@ -121,12 +124,24 @@ func render(m *vm.Machine, text []byte, v lisp.Value, o lisp.PrintOptions) ([]by
 	if o.Circle && m.Value(symContinuous).IsTrue() {
 		return withNumbering(m, &o, false, func() ([]byte, error) { return m.Print(text, v, &o) })
 	}
+	if o.Circle {
+		o.Labelled = func(count int) { setLastLabel(m, count) }
+	}
 	return m.Print(text, v, &o)
 }
 
+// restartLabels is what each print begins with. Emacs has one count for all of
+// them, which shows in the labels of a compiled file.
+func restartLabels(m *vm.Machine) {
+	if states.Of(m).lastLabel != 0 && (m.Value(symContinuous).IsNil() || m.Value(symNumberTable).IsNil()) {
+		setLastLabel(m, 0)
+	}
+}
+
+func setLastLabel(m *vm.Machine, n int) { lisp.Store(m.Heap, &states.Of(m).lastLabel, n) }
+
 // withNumbering runs print with labels that are kept in print-number-table.
 func withNumbering(m *vm.Machine, o *lisp.PrintOptions, restart bool, print func() ([]byte, error)) ([]byte, error) {
-	state := states.Of(m)
 	o.Numbering = &lisp.Numbering{Table: m.Value(symNumberTable).HashTable()}
 	if o.Numbering.Table == nil {
 		table, err := m.NewHashTable(symEq)
@@ -138,10 +153,10 @@ func withNumbering(m *vm.Machine, o *lisp.PrintOptions, restart bool, print func
 		}
 		o.Numbering.Table = table
 	} else if !restart {
-		o.Numbering.Last = state.lastLabel
+		o.Numbering.Last = states.Of(m).lastLabel
 	}
 	text, err := print()
-	lisp.Store(m.Heap, &state.lastLabel, o.Numbering.Last)
+	setLastLabel(m, o.Numbering.Last)
 	return text, err
 }
 

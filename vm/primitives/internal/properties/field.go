@@ -149,8 +149,15 @@ func (d direction) moveToLineEdge(m *vm.Machine, a []lisp.Value) (_ lisp.Value, 
 	if a[0].IsTrue() {
 		n, err = lisp.CheckFixnum(a[0])
 	}
-	if err == nil {
-		m.Buffer().SetPoint(m.Heap, d.lineEdge(m, n))
+	for b := m.Buffer(); err == nil; n = 1 {
+		edge := d.lineEdge(m, n)
+		if err = buffers.MovePoint(m, edge); d != forward || b.Point() <= edge {
+			break
+		}
+		// Intangible text has carried point beyond the end.
+		if b.CharAt(b.Point()-1) == '\n' {
+			return lisp.Nil, cmp.Or(err, buffers.MovePoint(m, b.Point()-1))
+		}
 	}
 	return lisp.Nil, err
 }

@@ -112,6 +112,8 @@ func makeOverlay(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		err = place(m, o, b, a[0], a[1])
 	case m.Version >= 29:
 		err = lisp.Errorf("Attempt to create overlay in a dead buffer")
+	default:
+		err = lisp.Errorf("Marker does not point anywhere")
 	}
 	return o.Value(), err
 }

@@ -202,19 +202,15 @@ func (r *replacement) inBuffer() (err error) {
 		}
 	}
 	old, end := slices.Clone(r.edges), r.start+text.Len() // the change hooks may search
-	err = buffers.ReplaceThen(m, r.start, r.end, text, func() error {
+	return buffers.ReplaceThen(m, r.start, r.end, text, func() (err error) {
 		r.moveEdges(old, end)
-		return nil
-	})
-	if err != nil {
+		b := m.Buffer()
+		if r.recase != casing.Unchanged {
+			_, err = casing.Region(m, b.Clip(r.start), b.Clip(end), r.recase)
+		}
+		b.SetPoint(m.Heap, b.Clip(end))
 		return err
-	}
-	b := m.Buffer()
-	if r.recase != casing.Unchanged {
-		_, err = casing.Region(m, b.Clip(r.start), b.Clip(end), r.recase)
-	}
-	b.SetPoint(m.Heap, b.Clip(end))
-	return err
+	})
 }
 
 // moveEdges makes the match data follow the text, now that the new part ends at end.

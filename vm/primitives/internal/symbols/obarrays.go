@@ -1,6 +1,8 @@
 package symbols
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 
 	"elcdbg/vm"
@@ -27,13 +29,17 @@ var obarrays = []vm.Primitive{
 		return lisp.Bool(s != nil), err
 	}),
 	inObarray("mapatoms", mapatoms),
-	vm.Def("obarray-make", 0, 1, func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		if a[0].IsTrue() {
-			if _, err := lisp.CheckNatural(a[0]); err != nil {
-				return lisp.Nil, err
-			}
+	vm.Def("obarray-make", 0, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		size, err := lisp.CheckNatural(cmp.Or(a[0], lisp.Int(4)))
+		if err == nil && size >= 1<<31 {
+			err = lisp.OutOfRange(a[0], lisp.Nil)
 		}
-		return lisp.NewObarray().Value(), nil
+		if err == nil {
+			err = m.ReserveItems(size, 48) // mapatoms will lay the buckets out
+		}
+		o := lisp.NewObarray()
+		o.SetSize(1 << bits.Len(uint(size)))
+		return o.Value(), err
 	}),
 	vm.Def("obarrayp", 1, 1, func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Bool(a[0].Obarray() != nil), nil
@@ -94,7 +100,11 @@ func find(m *vm.Machine, o *lisp.Obarray, name lisp.Value) (*lisp.Symbol, error)
 }
 
 func mapatoms(m *vm.Machine, o *lisp.Obarray, f lisp.Value) (lisp.Value, error) {
-	for _, s := range slices.Clone(o.Symbols()) {
+	buckets := m.Buckets(o)
+	if m.Version < 30 {
+		slices.Reverse(buckets)
+	}
+	for _, s := range slices.Concat(buckets...) {
 		if _, err := m.Call(f, s.Value()); err != nil {
 			return lisp.Nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -29,6 +28,7 @@ func processPrimitives() []vm.Primitive {
 			return lisp.Nil, refuse(m, a[2])
 		}),
 		vm.Def("make-process", 0, lisp.Many, makeProcess),
+		vm.Def("format-network-address", 1, 2, formatAddress),
 		vm.Def("processp", 1, 1, none),
 		vm.Def("process-list", 0, 0, none),
 		vm.Def("list-system-processes", 0, 0, none),
@@ -131,5 +131,31 @@ func acceptProcessOutput(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err := sleep(m, cmp.Or(a[1], lisp.Int(0)), a[2]); err != nil {
 		return lisp.Nil, err
 	}
-	return lisp.Nil, runTimers(m, vm.Outside(m, time.Now))
+	return lisp.Nil, RunTimers(m)
+}
+
+// formatAddress writes an IP address, which is a vector of its parts and perhaps a port.
+func formatAddress(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	parts, size, limit := a[0].Slots(), 4, 0xFF
+	bare, withPort := "%d.%d.%d.%d", "%d.%d.%d.%d:%d"
+	if len(parts) >= 8 {
+		size, limit, bare = 8, 0xFFFF, "%x:%x:%x:%x:%x:%x:%x:%x"
+		withPort = "[" + bare + "]:%d"
+	}
+	switch {
+	case a[0].IsString():
+		return a[0], nil
+	case a[0].IsCons():
+		return m.CallPrimitive("format", lisp.Str("<Family %d>"), a[0].Car())
+	case !a[0].Is(lisp.KindVector) || len(parts) != size && len(parts) != size+1:
+		return lisp.Nil, nil
+	case len(parts) == size || a[1].IsTrue():
+		parts, withPort = parts[:size], bare
+	}
+	for i, part := range parts {
+		if !part.IsNatural() || part.Int() > 0xFFFF || i < size && part.Int() > limit {
+			return lisp.Nil, nil
+		}
+	}
+	return m.CallPrimitive("format", append([]lisp.Value{lisp.Str(withPort)}, parts...)...)
 }

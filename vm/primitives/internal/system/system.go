@@ -17,7 +17,7 @@ import (
 // Family is the primitives for the operating system.
 var Family = vm.Family{
 	Name:       "system",
-	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, threadPrimitives, processPrimitives()),
+	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, threadPrimitives, processPrimitives(), treeSitterPrimitives()),
 	Start:      startThread,
 }
 
@@ -40,6 +40,7 @@ var primitives = []vm.Primitive{
 	}),
 	vm.Def("dbus--init-bus", 1, 2, noBus),
 	vm.Def("dbus-get-unique-name", 1, 1, noBus),
+	vm.Def("dbus-message-internal", 3, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return noBus(m, a[1:]) }),
 	vm.Def("pdumper-stats", 0, 0, none),
 	vm.Def("memory-info", 0, 0, none),
 	vm.Def("malloc-trim", 0, 1, none),
@@ -51,12 +52,6 @@ var primitives = []vm.Primitive{
 	vm.Def("native-comp-available-p", 0, 0, none),
 	vm.Def("sqlite-available-p", 0, 0, none),
 	vm.Def("sqlitep", 1, 1, none),
-	vm.Def("treesit-available-p", 0, 0, none),
-	vm.Def("treesit-language-available-p", 1, 2, none),
-	vm.Def("treesit-parser-list", 0, 3, none),
-	vm.Def("treesit-parser-p", 1, 1, none),
-	vm.Def("treesit-node-p", 1, 1, none),
-	vm.Def("treesit-compiled-query-p", 1, 1, none),
 }
 
 var (

@@ -212,3 +212,11 @@ func runTimers(m *vm.Machine, now time.Time) error {
 	}
 	return nil
 }
+
+// RunTimers runs the timers that are due now.
+func RunTimers(m *vm.Machine) error {
+	if m.Value(symTimerList).IsNil() {
+		return nil
+	}
+	return runTimers(m, vm.Outside(m, time.Now))
+}

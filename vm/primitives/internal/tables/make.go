@@ -80,7 +80,7 @@ func (k keywords) takeRehashing(t *lisp.HashTable) error {
 	case growth.IsNatural() && growth.Int() > 0:
 		t.RehashSize = growth
 	case growth.IsFloat() && float32(growth.Float()-1) > 0:
-		t.RehashSize = k.m.Float(float64(float32(growth.Float()-1) + 1))
+		t.RehashSize = k.m.Float(float64(float32(growth.Float()-1)) + 1)
 	case growth != lisp.Unbound:
 		return invalid("Invalid hash table rehash size", growth)
 	}

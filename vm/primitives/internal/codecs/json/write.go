@@ -84,9 +84,9 @@ func (w *writer) float(v lisp.Value) error {
 }
 
 func (w *writer) string(s *lisp.String) error {
-	text, format := s.MultibyteBytes(), `\u%04x`
+	text := s.MultibyteBytes()
 	if w.jansson {
-		text, format = []byte(s.String()), `\u%04X`
+		text = []byte(s.String())
 	}
 	if !utf8.Valid(text) {
 		if w.jansson {
@@ -101,7 +101,7 @@ func (w *writer) string(s *lisp.String) error {
 		} else if i := strings.IndexByte("\"\\\b\f\n\r\t", b); i >= 0 {
 			w.out = append(w.out, '\\', `"\bfnrt`[i])
 		} else {
-			w.out = fmt.Appendf(w.out, format, b)
+			w.out = fmt.Appendf(w.out, `\u%04X`, b)
 		}
 	}
 	w.put(`"`)
