@@ -58,7 +58,7 @@ func (m *model) visit(name string, pc int, failed func(error)) {
 		}
 		m.trail = append(m.trail, visit{name, m.panes.code.cursor, m.pages})
 		m.scene.browsed, m.pages, m.focus = code, nil, m.panes.code
-		m.panes.constants.homing, m.panes.jumps.homing = true, true
+		m.panes.followCode()
 		m.panes.code.moveTo(rowAt(code, pc))
 	})
 }
@@ -67,7 +67,7 @@ func (m *model) leaveFunction() {
 	last := m.trail[len(m.trail)-1]
 	m.trail = m.trail[:len(m.trail)-1]
 	m.do(func(*stepper.Session) error { return nil }, func() {
-		m.panes.constants.homing, m.panes.jumps.homing = true, true
+		m.panes.followCode()
 		m.panes.code.moveTo(last.from)
 		m.pages = last.pages
 		m.invalidate()
@@ -80,8 +80,12 @@ func (m *model) runTo(code *stepper.Code, pc int) {
 		m.execute(fmt.Sprint("until ", pc))
 		return
 	}
+	m.runOnceTo(placeSpec(code.Name, pc))
+}
+
+func (m *model) runOnceTo(spec breakpoints.Spec) {
 	m.do(func(s *stepper.Session) error {
-		if _, err := s.Add(breakpoints.Breakpoint{Spec: placeSpec(code.Name, pc), Once: true}); err != nil {
+		if _, err := s.Add(breakpoints.Breakpoint{Spec: spec, Once: true}); err != nil {
 			return err
 		}
 		return s.Continue()

@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"elcdbg/internal/stepper"
 )
@@ -22,7 +24,11 @@ func constantsTable(s *scene, width int) table {
 		c := code.Constants[i]
 		value := choose(c.InUse, span{c.Value, good}, valueSpan(c.Value, false))
 		r := row{{number(i, t.length-1), faint}, {choose(c.InUse, " ▸ ", "   "), good}, value}
-		return spread(r, row{{when(c.Captured, choose(r.width()+len(" captured") > width, "capt.", "captured")), faint}}, width)
+		remark := strings.TrimSpace("captured " + c.Name)
+		if r.width()+1+cells(remark) > width {
+			remark = cmp.Or(c.Name, "capt.")
+		}
+		return spread(r, row{{when(c.Captured, remark), faint}}, width)
 	}
 	t.open = func(m *model, i int) { m.followConstant(code, i) }
 	return t

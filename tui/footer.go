@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"elcdbg/internal/stepper"
@@ -186,7 +187,7 @@ func (m *model) hints() (some, always []hint) {
 }
 
 func stopHints(s *scene) []hint {
-	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"p", "functions"}}
+	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"p", "functions"}, {"v", "source"}}
 	var hints []hint
 	switch reason := s.Stop.Reason; {
 	case reason == stepper.Ready:
@@ -203,6 +204,9 @@ func stopHints(s *scene) []hint {
 		hints = []hint{{"w", "origin"}, {"S", "back"}, {"u d", "frames"}, {"c", "unwind"}, {"R", "return a value"}}
 	default:
 		hints = []hint{{"s", "step"}, {"n", "next"}, {"f", "finish"}, {"c", "continue"}, {"S", "back"}, {"b", "break"}}
+		if s.Mapping {
+			hints = slices.Insert(hints, 2, hint{"l L", "line"})
+		}
 		return append(hints, common...)
 	}
 	return append(hints, common[:4]...)

@@ -102,6 +102,8 @@ func (m *model) act(key command.Key, count int) {
 		m.origin()
 	case command.ListBreakpoints:
 		m.openPage(newPane(breakpointsTable))
+	case command.ToggleSource:
+		m.toggleSource()
 	case command.Pick:
 		m.pick()
 	case command.ShowHelp:

@@ -21,6 +21,9 @@ func (b box) splitBelow(height int) (top, bottom box) {
 type panes struct {
 	code, stack, frames, constants, bindings, jumps *pane
 	displays, buffer, output, log, breakpoints      *pane
+	source, locals                                  *pane
+
+	hideSource bool
 }
 
 func newPanes() panes {
@@ -29,19 +32,27 @@ func newPanes() panes {
 		constants: newPane(constantsTable), bindings: newPane(bindingsTable), jumps: newPane(jumpsTable),
 		displays: newPane(displaysTable), buffer: newPane(bufferTable), output: newPane(outputTable),
 		log: newPane(logTable), breakpoints: newPane(breakpointsTable),
+		source: newPane(sourceTable), locals: newPane(localsTable),
 	}
 }
 
 // all lists the panes in the order that tab visits them.
 func (p *panes) all() []*pane {
-	return []*pane{p.code, p.stack, p.displays, p.frames, p.constants, p.bindings, p.jumps, p.buffer, p.output, p.log, p.breakpoints}
+	return []*pane{
+		p.code, p.source, p.stack, p.locals, p.displays, p.frames, p.constants, p.bindings, p.jumps,
+		p.buffer, p.output, p.log, p.breakpoints,
+	}
 }
+
+// followCode sends home the panes that describe the code on show.
+func (p *panes) followCode() { p.constants.homing, p.jumps.homing, p.source.homing = true, true, true }
 
 // present lists the panes that have a reason to be there.
 func (p *panes) present(s *scene) []*pane {
 	absent := map[*pane]bool{
 		p.displays: len(s.Displays) == 0, p.buffer: s.Buffer == nil,
 		p.log: len(s.log) == 0, p.breakpoints: len(s.Breakpoints) == 0,
+		p.source: !s.Mapping || p.hideSource, p.locals: !s.Mapping || p.hideSource,
 	}
 	return slices.DeleteFunc(p.all(), func(p *pane) bool { return absent[p] })
 }
@@ -99,6 +110,8 @@ func (l *layout) bufferShare() share {
 	return lines(l.buffer, 1, 1)
 }
 
+func (l *layout) showsSource() bool { return slices.Contains(l.present(l.scene), l.source) }
+
 func (l *layout) arrange(b box) {
 	switch {
 	case b.width >= 120 && b.height >= 18:
@@ -112,10 +125,10 @@ func (l *layout) arrange(b box) {
 
 // wide has the code at the left, and two columns beside it.
 func (l *layout) wide(b box) {
-	left, rest := b.splitAt(b.width * 40 / 100)
+	left, rest := b.splitAt(b.width * choose(l.showsSource(), 48, 40) / 100)
 	middle, right := rest.splitAt(rest.width * 54 / 100)
-	l.column(left, share{l.code, 8, 3}, l.bufferShare())
-	l.column(middle, share{l.stack, 6, 4}, lines(l.displays, len(l.scene.Displays), b.height/8),
+	l.column(left, share{l.code, 8, 3}, share{l.source, 7, 3}, l.bufferShare())
+	l.column(middle, share{l.stack, 6, 4}, share{l.locals, 4, 2}, lines(l.displays, len(l.scene.Displays), b.height/8),
 		share{l.bindings, 4, 2}, share{l.frames, 4, 3})
 	l.column(right, share{l.constants, 4, 3}, share{l.jumps, 4, 2}, share{l.output, 4, 2}, share{l.log, 4, 2},
 		lines(l.breakpoints, len(l.scene.Breakpoints), b.height/8))
@@ -124,9 +137,9 @@ func (l *layout) wide(b box) {
 // standard has two columns, so that values have some width, over a strip of three panes.
 func (l *layout) standard(b box) {
 	top, strip := b.splitBelow(b.height - max(4, (b.height+2)/4))
-	left, right := top.splitAt(b.width * choose(showsLimple(l.scene), 64, 53) / 100)
-	l.column(left, share{l.code, 7, 3}, l.bufferShare())
-	shares := []share{{l.stack, 6, 3}, lines(l.displays, len(l.scene.Displays), b.height/8), {l.frames, 3, 2}, {l.log, 3, 1}}
+	left, right := top.splitAt(b.width * choose(showsLimple(l.scene) || l.showsSource(), 64, 53) / 100)
+	l.column(left, share{l.code, 7, 3}, share{l.source, 7, 3}, l.bufferShare())
+	shares := []share{{l.stack, 6, 3}, lines(l.displays, len(l.scene.Displays), b.height/8), {l.frames, 3, 2}, {l.log, 3, 1}, {l.locals, 4, 2}}
 	if l.scene.Output != "" || l.focus == l.output || top.height >= 20 {
 		shares = append(shares, share{l.output, 3, 1})
 	}

@@ -17,6 +17,7 @@ func stackTable(s *scene, width int) table {
 			slot := s.Stack[top-i]
 			r := join(row{{number(top-i, top), faint}, changeMark(slot.Changed), {choose(slot.Role != "", "▸ ", "  "), good}},
 				column(span{slot.Name, accent}, choose(slot.Name == "" && names > width/5, 0, names)), row{valueSpan(slot.Value, slot.Changed)})
+			r = append(r, span{when(slot.Boxed, " boxed"), faint})
 			return spread(r, row{{when(slot.Role != "", "← "+slot.Role), faint}}, width)
 		},
 		open: func(m *model, i int) {

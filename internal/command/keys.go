@@ -26,6 +26,7 @@ const (
 	BreakOnOpcode
 	OriginAtCursor
 	ListBreakpoints
+	ToggleSource
 	Pick
 	ShowHelp
 	Search

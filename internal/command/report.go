@@ -66,6 +66,7 @@ func Describe(s *stepper.Session) string {
 	for _, note := range snap.Stop.Notes {
 		report = append(report, "  "+note)
 	}
+	report = append(report, findingsHere(snap)...)
 	for _, d := range snap.Displays {
 		report = append(report, "  "+describeDisplay(d))
 	}
@@ -132,7 +133,7 @@ func listCode(code *stepper.Code) []string {
 		}
 		rows = append(rows, []string{
 			markSigns[line.Breakpoint] + when(i == code.Current, ">"), when(code.Counted, count),
-			fmt.Sprintf("%3d", line.PC), line.Label, line.Op, line.Operand,
+			fmt.Sprintf("%3d", line.PC), line.Label, line.Op, line.Operand + rulesOf(line),
 		})
 	}
 	return append([]string{code.Name + " " + code.Signature}, columns(rows, "")...)

@@ -145,7 +145,7 @@ func looking() []Command {
 		Name: "source", Aliases: []string{"v"}, Args: "[FUNCTION]", Help: "show the source of the frame, or of a function",
 		Detail: "It switches source maps on, as `--source` does: real Emacs compiles the `.el` beside each file " +
 			"that is stepped into, which runs its macros.",
-		Keys:     runs("source", "v"),
+		Keys:     []Key{{Names: []string{"v"}, Help: "show or hide the source", Action: ToggleSource}},
 		complete: functions, run: source,
 	}, {
 		Name: "locals", Help: "show the frame's lexical variables", run: showing(listLocals),
@@ -167,6 +167,8 @@ func looking() []Command {
 		Name: "limple", Help: "toggle showing code as LIMPLE, the native compiler's first form",
 		Detail: "It applies to the code pane and to `list`. Steps still go by byte-code instructions.",
 		Keys:   runs("limple", "i"), run: toggleLimple,
+	}, {
+		Name: "findings", Help: "list the faults that `check` finds in the file", run: listFindings,
 	}, {
 		Name: "state", Help: "print the position as one line of JSON", run: state,
 	}}

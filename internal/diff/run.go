@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"elcdbg/internal/cli"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/prepare"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -105,7 +105,7 @@ func (r *runner) events(expr string, yield func(event) bool) {
 	loaded := err == nil
 	if loaded {
 		v, err = m.Run(func() (lisp.Value, error) {
-			form, err := stepper.PrepareCall(m, expr)
+			form, err := prepare.Call(m, expr)
 			if err != nil {
 				return lisp.Nil, err
 			}

@@ -16,6 +16,7 @@ import (
 )
 
 var (
+	symAutoload      = lisp.Known("autoload")
 	symByteOptimizer = lisp.Known("byte-optimizer")
 	symInlineExpand  = lisp.Known("byte-compile-inline-expand")
 	symInliner       = lisp.Known("compiler-macro")

@@ -68,6 +68,7 @@ func (s *Session) viewCode(name string, code disasm.Code, running *vm.Code) *Cod
 		}
 	}
 	s.addSource(view, funcOf(code))
+	s.markFindings(view, code)
 	return view
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"elcdbg/internal/crash"
+	"elcdbg/internal/prepare"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -167,7 +168,7 @@ func (r *run) activate() {
 func (r *run) evaluate(expr string) (lisp.Value, error) {
 	m := r.m
 	m.SetLimit(r.limit())
-	form, err := PrepareCall(m, expr)
+	form, err := prepare.Call(m, expr)
 	if err != nil {
 		return lisp.Nil, err
 	}

@@ -34,6 +34,8 @@ type Config struct {
 	// It is not called before UseSource, unless Source is set.
 	MapOf  func(ctx context.Context, compiled string) (*srcmap.Map, error)
 	Source bool
+
+	Checking Checking
 }
 
 // Session is a program under the debugger. One goroutine at a time may use it,
@@ -42,7 +44,8 @@ type Session struct {
 	config Config
 	setup  *loader.Setup
 	fileFacts
-	run *run
+	checkup *checkup
+	run     *run
 
 	// History: what a fresh machine needs in order to repeat the run.
 	calls     []string
@@ -136,6 +139,7 @@ func (s *Session) reload() error {
 	}
 	s.adopt(fresh)
 	s.fileFacts = fileFacts{suggestions: map[string]string{}}
+	s.startCheck()
 	s.edits, s.delivered, s.furthest, s.previous = nil, 0, moment{}, past{}
 	s.forgetHitsAfter(moment{phase: -1})
 	s.interrupting.Store(false)

@@ -13,6 +13,9 @@ type Snapshot struct {
 	Emacs string // version of the Emacs imitated, or "" with none
 	Expr  string // what is being evaluated, or ""
 
+	// Mapping is set once source maps are in use.
+	Mapping bool
+
 	Stop     Stop
 	Progress Progress
 

@@ -31,6 +31,7 @@ func (s *Session) settle(reason Reason) {
 		s.selected = r.faultingFrame()
 	}
 	s.chosen, s.traced = false, false
+	s.announceFindings()
 	s.updateDisplays()
 }
 
@@ -95,6 +96,7 @@ func (s *Session) describeHalt(p *point) {
 	case stop.Loading:
 		s.note(`while loading; "skip" goes on without the rest`)
 	}
+	s.explainFailure(p)
 	if p.kind == vm.Lacking {
 		s.note(`"return EXPR" goes on with that as the result`)
 	}

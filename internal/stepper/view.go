@@ -77,6 +77,7 @@ func (s *Session) Snapshot() *Snapshot {
 		File: s.fileName(), Emacs: s.setup.Release(), Stop: s.Stop(), Progress: s.position(),
 		Bindings: r.viewBindings(s.previous.bindings), Handlers: r.viewHandlers(),
 		Displays: slices.Clone(s.displays), Breakpoints: s.Breakpoints(), Output: r.output.text(),
+		Findings: s.fileFindings(), Mapping: s.config.Source,
 	}
 	if len(s.calls) > 0 {
 		snap.Expr = s.calls[len(s.calls)-1]

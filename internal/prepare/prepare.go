@@ -1,4 +1,5 @@
-package stepper
+// Package prepare makes an expression ready to be stepped or watched.
+package prepare
 
 import (
 	"elcdbg/loader"
@@ -13,9 +14,9 @@ var (
 	symLexicalBinding = lisp.Known("lexical-binding")
 )
 
-// PrepareCall reads expr and does all that comes before the debugger's clock
+// Call reads expr and does all that comes before the debugger's clock
 // starts: it expands the macros, and autoloads the function.
-func PrepareCall(m *vm.Machine, expr string) (lisp.Value, error) {
+func Call(m *vm.Machine, expr string) (lisp.Value, error) {
 	form, err := loader.ReadExpression(m.Heap, expr)
 	if err == nil {
 		form, err = expandMacros(m, form)
