@@ -29,10 +29,10 @@ import (
 //
 //	; want SEVERITY RULE: REGEXP
 //
-// One on a line of its own is about the whole file, and want-emacs marks what takes
-// an Emacs to find. Nothing else may be found but hints. In the folder, old/ has
-// earlier sources, mended/ those that replace the faulty ones, and compiled/ what
-// each Emacs made of them.
+// One on a line of its own is about the whole file, want-emacs marks what takes
+// an Emacs to find, and want-30 what only that version's code shows. Nothing else may
+// be found but hints. In the folder, old/ has earlier sources, mended/ those that
+// replace the faulty ones, and compiled/ what each Emacs made of them.
 
 var recordAll = flag.Bool("record", false, "compile the cases whose sources have changed")
 
@@ -196,10 +196,10 @@ func run(t *testing.T, c Command, emacs, path string) (findings []jsonFinding, s
 	}
 }
 
-var wantComment = regexp.MustCompile(`^(-emacs)? (\w+) ([a-z-]+): (.*)$`)
+var wantComment = regexp.MustCompile(`^(-emacs|-30)? (\w+) ([a-z-]+): (.*)$`)
 
 // expect holds findings against the comments in the sources.
-func expect(t *testing.T, sources files, findings []jsonFinding, withEmacs bool) {
+func expect(t *testing.T, sources files, findings []jsonFinding, version int, withEmacs bool) {
 	t.Helper()
 	for name, text := range sources {
 		for i, line := range strings.Split(string(text), "\n") {
@@ -209,17 +209,15 @@ func expect(t *testing.T, sources files, findings []jsonFinding, withEmacs bool)
 			}
 			for comment := range strings.SplitSeq(wants, " ; want") {
 				want := wantComment.FindStringSubmatch(comment)
-				if want[1] != "" && !withEmacs {
-					continue
-				}
+				optional := want[1] == "-emacs" && !withEmacs || want[1] == "-30" && version != 30
 				at := slices.IndexFunc(findings, func(f jsonFinding) bool {
 					return strings.HasSuffix(filepath.ToSlash(f.Source), "/"+name) && (f.Line == i+1 || code == "" && f.Line == 0) &&
 						f.Severity == Severity(want[2]) && f.Rule == Rule(want[3]) && regexp.MustCompile(want[4]).MatchString(f.Message)
 				})
-				if at < 0 {
-					t.Errorf("%s:%d: not found:%s", name, i+1, comment)
-				} else {
+				if at >= 0 {
 					findings = slices.Delete(findings, at, at+1)
+				} else if !optional {
+					t.Errorf("%s:%d: not found:%s", name, i+1, comment)
 				}
 			}
 		}
@@ -255,7 +253,7 @@ func findsFaults(t *testing.T, folder string, version int, emacs string) {
 	if serious := slices.ContainsFunc(findings, func(f jsonFinding) bool { return f.Severity != Hint }); serious != (status == cli.Failed) {
 		t.Errorf("exit status %d", status)
 	}
-	expect(t, faulty.sources(t), findings, emacs != "none")
+	expect(t, faulty.sources(t), findings, version, emacs != "none")
 }
 
 func TestCases(t *testing.T)    { eachBuild(t, "cases", findsFaults) }

@@ -91,6 +91,7 @@ func (c *Checker) Check() ([]*Result, error) {
 	if err := c.setLoadPath(); err != nil {
 		return nil, err
 	}
+	c.world.preload(c.options.Libraries)
 	c.world.surround(c.units)
 	newest := slices.MaxFunc(c.units, func(a, b *unit) int { return cmp.Compare(a.version, b.version) })
 	opcodes := map[string]string{}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"elcdbg/disasm"
@@ -21,7 +20,6 @@ func ForDebugger(setup *loader.Setup) (*Checker, []Finding, error) {
 	} else {
 		c.add(&unit{library: newLibrary("-"), version: c.world.emacs.m.Version})
 	}
-	c.world.read(slices.DeleteFunc(slices.Clone(c.options.Libraries), func(name string) bool { return filepath.Ext(name) == "" }))
 	results, err := c.Check()
 	if err != nil {
 		return nil, nil, err

@@ -174,7 +174,7 @@ func (j *judge) checkFree(a access, doubt bool) {
 	case j.definedToCompile(a.name, outline.Variable) && !assigned:
 		j.report(at, compileTimeOnly, Warning.unless(doubt || a.in.family.expands || lent),
 			"%s is defined inside eval-when-compile, so it is gone at run time (void-variable). Use eval-and-compile.", a.name)
-	case len(homes) > 0:
+	case len(homes) > 0 && (strings.Contains(a.name, "-") || !j.isLexicalName(a.name)): // a plain word may be anybody's
 		if !a.writes && !assigned {
 			j.reportUnloaded(at, a.name, "void-variable", homes, doubt || declared || lent)
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,8 +26,8 @@ type view struct {
 
 func (w *world) viewOf(l *library) *view {
 	v := &view{world: w, own: l, loaded: map[*library]bool{}, present: map[string][]*definition{}, blind: w.emacs.release == "" || l.partial}
-	for _, autoloads := range w.always {
-		v.loaded[autoloads] = true
+	for _, first := range w.always {
+		v.follow(v.loaded, first)
 	}
 	v.follow(v.loaded, l)
 	for _, feature := range l.requires {
@@ -56,9 +57,11 @@ func (v *view) followAll(set map[*library]bool, from *library, features []string
 // widen works out the parts of the view that only a unit needs.
 func (v *view) widen(u *unit) {
 	v.reached, v.compiling = map[*library]bool{}, map[*library]bool{}
-	v.followAll(v.reached, u.library, slices.Concat(u.loads, v.autoloadedBy(u)))
-	for l := range v.loaded {
-		v.reached[l] = true
+	maps.Copy(v.reached, v.loaded)
+	v.followAll(v.reached, u.library, u.loads)
+	for before := 0; len(v.reached) > before; {
+		before = len(v.reached)
+		v.followAll(v.reached, u.library, v.autoloadedBy(u, v.reached))
 	}
 	for l := range v.reached {
 		v.stems = append(v.stems, l.stems...)

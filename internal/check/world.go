@@ -29,7 +29,7 @@ type world struct {
 
 	libraries map[string]*library // by key
 	units     map[*library]*unit
-	always    []*library // the autoloads of packages
+	always    []*library // the autoloads of packages, and what -l loads
 	functions map[string][]*definition
 	variables map[string][]*library
 	providers map[string][]*library
@@ -185,6 +185,17 @@ func (w *world) locateAll(from *library, lists ...[]string) (files []string) {
 	return files
 }
 
+// preload reads the libraries, given as -l takes them, that are loaded before any unit.
+func (w *world) preload(names []string) {
+	for _, name := range names {
+		file := cmp.Or(w.list(filepath.Dir(name))[filepath.Base(keyOf(name))], w.locate(name, nil))
+		if file != "" {
+			w.readAll([]string{file})
+			w.always = append(w.always, w.libraries[keyOf(file)])
+		}
+	}
+}
+
 // surround reads what the units may load, and then whatever else on the load path
 // may define a name that is still unknown.
 func (w *world) surround(units []*unit) {
@@ -212,14 +223,15 @@ func (w *world) surround(units []*unit) {
 	w.readAll(files)
 	files = nil
 	for _, u := range units {
-		files = append(files, w.locateAll(u.library, w.autoloadedBy(u))...)
+		files = append(files, w.locateAll(u.library, w.autoloadedBy(u, nil))...)
 	}
 	w.readAll(files)
 	w.search(w.unknownNames(units))
 }
 
-// autoloadedBy returns the libraries that u's calls load.
-func (w *world) autoloadedBy(u *unit) []string {
+// autoloadedBy returns the libraries that u's calls load, through the autoloads of
+// Emacs and of some libraries, or of all if those are nil.
+func (w *world) autoloadedBy(u *unit, among map[*library]bool) []string {
 	names, seen := map[string]bool{}, map[string]bool{}
 	for _, c := range u.calls {
 		if seen[c.name] {
@@ -230,7 +242,7 @@ func (w *world) autoloadedBy(u *unit) []string {
 			names[d.target] = true
 		}
 		for _, d := range w.functions[c.name] {
-			if d.kind == isAutoload {
+			if d.kind == isAutoload && (among == nil || among[d.library]) {
 				names[d.target] = true
 			}
 		}

@@ -61,7 +61,12 @@ func notesOf(pieces ...*Piece) (notes []string) {
 // isExpression tells a call from the data of an error, which also read as a list.
 func (c Call) isExpression(h *lisp.Heap, text string) bool {
 	form, err := loader.ReadExpression(h, text)
-	return err == nil && form.IsCons() && !c.IsCondition(form.Car().Name())
+	if err != nil || !form.IsCons() {
+		return false
+	}
+	// These two are functions as well, and their data are no more than a string.
+	name := form.Car().Name()
+	return !c.IsCondition(name) || (name == "error" || name == "user-error") && form.Cdr().Cdr().IsCons()
 }
 
 // mend prints each piece back into the text, but for those that are best left as typed.

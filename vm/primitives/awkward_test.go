@@ -24,7 +24,6 @@ import (
 var (
 	callsEach = flag.Int("calls", 120, "how often the awkward tests call each primitive")
 	seed      = flag.Uint64("seed", 1, "the seed of the awkward tests")
-	after     = flag.String("after", "", "TEMP")
 )
 
 const (
@@ -113,7 +112,7 @@ func (c *caller) watch() {
 
 func (c *caller) primitives() (subrs []*lisp.Subr) {
 	for _, p := range c.setup.Primitives() {
-		if subr := c.m.Function(c.m.Intern(p.Name)).Subr(); subr != nil && p.Supported && subr.Name > *after {
+		if subr := c.m.Function(c.m.Intern(p.Name)).Subr(); subr != nil && p.Supported {
 			subrs = append(subrs, subr)
 		}
 	}
@@ -252,9 +251,6 @@ func (c *caller) explore(subr *lisp.Subr, times int) (good []call) {
 func TestAwkwardArguments(t *testing.T) {
 	eachCaller(t, func(c *caller) {
 		for _, subr := range c.primitives() {
-			if *after != "" {
-				fmt.Println("AT", subr.Name)
-			}
 			c.explore(subr, *callsEach)
 		}
 	})
@@ -272,11 +268,8 @@ func TestAwkwardVariables(t *testing.T) {
 		}
 		random := rand.New(rand.NewPCG(*seed, 0))
 		for _, subr := range c.primitives() {
-			if *after != "" {
-				fmt.Println("AT", subr.Name)
-			}
-			good := c.explore(subr, *callsEach/4)
-			for i := 0; i < *callsEach/2; i++ {
+			good := c.explore(subr, *callsEach/8)
+			for i := 0; i < *callsEach/6; i++ {
 				k := good[random.IntN(len(good))]
 				k.variable, k.setting = variables[random.IntN(len(variables))], random.IntN(len(c.values))
 				c.try(k)

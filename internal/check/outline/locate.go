@@ -92,7 +92,11 @@ func (l *Locator) Find(a Anchor) (line, column int) {
 		if owned && use.owner != a.Owner {
 			continue
 		}
-		switch score := use.score(a); {
+		score := 2 * use.score(a)
+		if score > 0 && use.owner == "" { // code with no owner is in no definition
+			score++
+		}
+		switch {
 		case score > bestScore:
 			best, bestScore = []int{use.offset}, score
 		case score == bestScore:

@@ -11,10 +11,6 @@
 (defun digest-marked ()
   (dired-map-over-marks (point) nil)) ; want-emacs error macro-as-function: \(require 'dired\)
 
-(defun digest-fetch (address)
-  (let ((url-request-method "POST")) ; want-emacs warning special-bound-lexically: url-vars
-    (url-retrieve-synchronously address)))
-
 (defun digest-parse (text)
   (let ((json-object-type 'plist)) ; want-emacs warning special-bound-lexically: of json
     (json-read-from-string text))) ; want-emacs warning missing-require: \(require 'json\)

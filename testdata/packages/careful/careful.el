@@ -5,6 +5,7 @@
 
 (declare-function ns-only-thing "nsfns.m")
 (defvar careful-shared)
+(defvar careful-parts-level)
 
 (defconst careful-has-sparkle (fboundp 'sparkle))
 

@@ -1,6 +1,6 @@
 ;;; tracker.el --- switched to lexical binding, and nothing else changed  -*- lexical-binding: t -*-
 
-(eval-when-compile (provide 'tracker-missing))
+(eval-when-compile (provide (intern "tracker-missing")))
 (require 'tracker-missing) ; want-emacs warning missing-library: -L or --elpa
 
 (defun tracker-run (items)

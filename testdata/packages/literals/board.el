@@ -42,8 +42,8 @@
         ((eq name 'queen) 9)))
 
 (defun board-first (moves)
-  (list (car moves 1) ; want error wrong-arg-count: car takes 1 argument
-        (string-to-number))) ; want error wrong-arg-count: string-to-number
+  (list (car moves 1) ; want-emacs error wrong-arg-count: car takes 1 argument
+        (string-to-number))) ; want-emacs error wrong-arg-count: string-to-number
 
 (defmacro board-here () (or (bound-and-true-p byte-compile-current-file) buffer-file-name))
 

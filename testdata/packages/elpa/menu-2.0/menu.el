@@ -1,5 +1,7 @@
 ;;; menu.el --- uses the other packages without requiring them  -*- lexical-binding: t -*-
 
+(eval-when-compile (require 'subr-x))
+
 (declare-function recipe-scale "recipe")
 (declare-function recipe-gone "recipe")
 

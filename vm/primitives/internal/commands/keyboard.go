@@ -125,10 +125,12 @@ func readEvent(r *script.Run, a []lisp.Value) lisp.Value {
 	seconds := a[2]
 	event, ok := nextEvent(r, a[0], !seconds.IsNumber())
 	switch {
-	case ok:
+	case ok || !r.OK():
 		return event
 	case r.Var("executing-kbd-macro").IsTrue():
 		return lisp.Int(-1)
+	case !seconds.IsNumber():
+		return event
 	}
 	// A timer may put an event back.
 	const slice = 0.02
