@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -300,7 +301,7 @@ func (j *judge) checkMissing(c call, name string, elsewhere []*definition) {
 	default:
 		// A declaration is belied only by the library that it names.
 		home := j.resolve(declaredIn, j.library)
-		doubt = doubt || j.blind || j.functions[name] != nil || declared && (home == nil || home == j.library || home.partial || len(home.stems) > 0)
+		doubt = doubt || j.blind || j.functions[name] != nil || declared && (home == nil || home == j.library || home.name != filepath.Base(keyOf(declaredIn)) || home.partial || len(home.stems) > 0)
 		j.reportUndefined(c, name, doubt)
 	}
 }
@@ -357,17 +358,44 @@ func (j *judge) hasCookie(d *definition) bool {
 func (j *judge) reportUnloaded(at place, name, failure string, homes []*library, doubt bool) {
 	// Code that uses the compiler's names is there for the compiler to call.
 	doubt = doubt || at.in.family.expands || homes[0].name == "bytecomp" || slices.ContainsFunc(homes, j.loadedFirst)
+	// A function that is named for a library and reads its variables is one that it calls.
+	doubt = doubt || failure == "void-variable" && strings.Contains(at.in.family.owner, "-"+homes[0].name+"-")
 	if i := slices.IndexFunc(homes, func(l *library) bool { return j.compiling[l] }); i >= 0 {
-		j.report(at, compileTimeOnly, Warning.unless(doubt),
+		j.report(at, compileTimeOnly, j.oncePer(homes[i], Warning.unless(doubt)),
 			"%s is from %s, which is required only at compile time, so it may be missing at run time (%s). "+
 				"Put (require '%[2]s) outside eval-when-compile.", name, featureOf(homes[i]), failure)
 		return
 	}
 	// A library that could not be read may load it, but hardly one of the user's own.
 	doubt = doubt || j.blind && j.units[homes[0]] == nil && (j.emacs.release != "" || j.source == nil && j.partial)
-	j.report(at, missingRequire, Warning.unless(doubt),
+	doubt = doubt || slices.ContainsFunc(homes, j.comesWithDeclared)
+	j.report(at, missingRequire, j.oncePer(homes[0], Warning.unless(doubt)),
 		"%s is from %s, which nothing here loads (%s). Add (require '%[2]s), outside any eval-when-compile.",
 		name, featureOf(homes[0]), failure)
+}
+
+// oncePer makes hints of all warnings about a library but the first, as one require cures them.
+func (j *judge) oncePer(home *library, severity Severity) Severity {
+	if severity == Hint || j.wanted[home] {
+		return Hint
+	}
+	j.wanted[home] = true
+	return severity
+}
+
+// comesWithDeclared reports whether l is loaded by a library that the source names in
+// a declare-function, and so counts on.
+func (j *judge) comesWithDeclared(l *library) bool {
+	if j.source == nil {
+		return false
+	}
+	with := map[*library]bool{}
+	for _, name := range j.source.Functions {
+		if declared := j.resolve(name, j.library); declared != nil && declared != j.library {
+			j.followAll(with, declared, declared.requires)
+		}
+	}
+	return with[l]
 }
 
 func (j *judge) reportSetter(c call, inner string, doubt bool) {

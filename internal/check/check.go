@@ -164,10 +164,12 @@ type judge struct {
 	swallowed map[*routine][][2]int
 	callees   map[string]map[*library]bool
 	binders   map[string]string
+	wanted    map[*library]bool // those whose require a warning has asked for
 }
 
 func (w *world) newJudge(u *unit) *judge {
 	j := &judge{unit: u, view: w.viewOf(u.library), written: map[string]*outline.Definition{}, swallowed: map[*routine][][2]int{}}
+	j.wanted = map[*library]bool{}
 	j.widen(u)
 	if u.source != nil {
 		for i, d := range u.source.Definitions {

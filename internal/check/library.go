@@ -138,6 +138,8 @@ type family struct {
 	bound   map[string]bool // dynamically
 	probed  map[string]bool // by fboundp, boundp and the like
 	names   map[string]bool // in its source; set only if it uses structures
+	// otherIndexes has a bit for each constant index into an object of unknown type.
+	otherIndexes uint64
 }
 
 // routine is a code object, or a top-level form that was not compiled.

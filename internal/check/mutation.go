@@ -136,7 +136,7 @@ func (m mutation) changes(c *constant) (Severity, bool) {
 	case m.reach == filtered: // only if the element is there
 		return Warning.unless(c.tail || !c.certain || strings.HasSuffix(m.by, "dups")), true
 	}
-	return Warning.unless(c.part && !c.certain || single && m.reach == reordered && !c.tail), true
+	return Warning.unless((c.part || c.tail) && !c.certain || single && m.reach == reordered && !c.tail), true
 }
 
 func (s *scanner) noteMutation(step flow.Step) {

@@ -57,6 +57,8 @@ func (s *scanner) noteStructure(step flow.Step) {
 			if f := s.in.family; f.names == nil && s.outline != nil {
 				f.names = s.outline.Names(f.owner)
 			}
+		} else if index := v.Arg(1).Literal; index.IsNatural() && index.Int() < 64 {
+			s.in.family.otherIndexes |= 1 << index.Int()
 		}
 	case "record":
 		if name := v.Arg(0).Symbol(); name != "" {
@@ -134,7 +136,7 @@ func (j *judge) accessorMeant(x slotUse, home *library, used map[slot]bool) (mea
 			case d.library != home || d.slot.structure != x.slot.structure:
 			case d.slot == x.slot:
 				return nil
-			case !used[d.slot] && meant == nil:
+			case !used[d.slot] && x.in.family.otherIndexes>>d.slot.index&1 == 0 && meant == nil:
 				meant = d
 			}
 		}
