@@ -15,7 +15,7 @@ import (
 
 func newDisasm(flags *cli.Flags) *cobra.Command {
 	var options listing.Options
-	var asJSON bool
+	var asJSON, withSource bool
 	cmd := &cobra.Command{
 		Use:   "disasm FILE [FUNCTION...]",
 		Short: "List the byte-code of a compiled file",
@@ -25,8 +25,11 @@ depth of the stack before each instruction, or "-" where no path leads.
 
 FILE may also be text, such as a backtrace, that has a #[...] or (byte-code ...)
 in it. With -L, the compiled files under DIR are searched for that code.
-Of an .eln, the byte-code that it still holds is listed.`,
+Of an .eln, the byte-code that it still holds is listed.
+
+--source has your Emacs compile the .el beside FILE, to learn the lines.` + cli.SourceHelp,
 		Example: `  elcdbg disasm s.elc s-trim
+  elcdbg disasm --source s.elc s-trim
   elcdbg disasm --format emacs dash.elc -- -map
   elcdbg disasm --format limple s.elc s-trim
   elcdbg disasm --format dot s.elc s-split-up-to | dot -Tsvg > flow.svg
@@ -37,15 +40,27 @@ Of an .eln, the byte-code that it still holds is listed.`,
 				options.Format = "json"
 			}
 			options.Functions, options.Terminal = args[1:], term.IsTerminal(int(os.Stdout.Fd()))
-			file, err := loader.OpenFile(args[0], cmd.InOrStdin())
+			var file *loader.File
+			var err error
+			switch {
+			case withSource && options.Format != "text" && options.Format != "json":
+				err = errors.New("--source goes with the text format or with --json")
+			case withSource:
+				file, options.Source, err = flags.OpenMapped(cmd, args[0])
+			default:
+				if file, err = flags.OpenToList(cmd, args[0]); err != nil {
+					return listOther(cmd, flags, err, options)
+				}
+			}
 			if err != nil {
-				return listOther(cmd, flags, err, options)
+				return err
 			}
 			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
 		},
 	}
 	cmd.Flags().StringVar(&options.Format, "format", "text", "the `FORMAT`: text, emacs (as M-x disassemble), limple (as the native compiler sees it) or dot (flow graphs)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each code object")
+	cmd.Flags().BoolVar(&withSource, "source", false, "put source lines among the instructions")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return cmd
 }

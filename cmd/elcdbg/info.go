@@ -5,6 +5,7 @@ import (
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/survey"
+	"elcdbg/loader"
 )
 
 func newInfo(flags *cli.Flags) *cobra.Command {
@@ -19,7 +20,7 @@ standard error.
 
 For an .elc, it names the .eln that your Emacs would run instead. For an .eln, which
 is read and never loaded, it says whether that suits your Emacs and is current with
-its source. A folder with no .elc files is searched for .eln files.`,
+its source. A folder with no .elc files is searched for .eln files.` + cli.SourceHelp,
 		Example: `  elcdbg info dash.elc
   elcdbg info --json ~/.emacs.d/elpa
   elcdbg info ~/.emacs.d/eln-cache`,
@@ -29,7 +30,8 @@ its source. A folder with no .elc files is searched for .eln files.`,
 			if err != nil {
 				return err
 			}
-			return survey.Info(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), finder, paths, asJSON)
+			open := func(path string) (*loader.File, error) { return flags.OpenToList(cmd, path) }
+			return survey.Info(open, cmd.OutOrStdout(), cmd.ErrOrStderr(), finder, paths, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each file")

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"elcdbg/internal/compile"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 )
 
@@ -31,6 +32,31 @@ func (f *Flags) OpenFile(cmd *cobra.Command, path string) (*loader.File, error) 
 		return nil, err
 	}
 	return built.File, nil
+}
+
+// OpenToList is OpenFile for a subcommand that has its own use for an .eln, which it refuses.
+func (f *Flags) OpenToList(cmd *cobra.Command, path string) (*loader.File, error) {
+	if compile.IsSource(path) {
+		return f.OpenFile(cmd, path)
+	}
+	return loader.OpenFile(path, cmd.InOrStdin())
+}
+
+// OpenMapped opens a FILE operand with its source map, for which Emacs compiles the source.
+func (f *Flags) OpenMapped(cmd *cobra.Command, path string) (*loader.File, *srcmap.Map, error) {
+	if compile.IsSource(path) {
+		built, err := f.Build(cmd, path, true)
+		if err != nil {
+			return nil, nil, err
+		}
+		return built.File, built.Map, built.MapError
+	}
+	file, err := f.openCompiled(cmd, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := compile.MapOf(cmd.Context(), file.Name, f.Compile(), f.Notify(cmd))
+	return file, source, err
 }
 
 // Build compiles Lisp source, with a source map if asked, and prints the compiler's warnings.

@@ -2,8 +2,10 @@ package listing
 
 import (
 	"encoding/json"
+	"errors"
 
 	"elcdbg/disasm"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )
@@ -16,6 +18,7 @@ type jsonFunction struct {
 	MaxDepth     int               `json:"max_depth"`
 	Instructions []jsonInstruction `json:"instructions"`
 	Fault        *jsonFault        `json:"fault,omitempty"`
+	Stale        bool              `json:"stale,omitempty"`
 }
 
 type jsonInstruction struct {
@@ -27,6 +30,9 @@ type jsonInstruction struct {
 	Value    string  `json:"value,omitempty"`
 	Function string  `json:"function,omitempty"`
 	Targets  []int32 `json:"targets,omitempty"`
+	// Line and Column count from 1.
+	Line   int `json:"line,omitempty"`
+	Column int `json:"column,omitempty"`
 }
 
 type jsonFault struct {
@@ -46,8 +52,14 @@ func (w *writer) json(f *loader.Function, l *disasm.Listing) {
 		record.Fault = &jsonFault{l.Fault.PC, l.Fault.Message}
 	}
 	record.Instructions = make([]jsonInstruction, len(l.Lines))
+	source, err := w.sourceOf(f)
+	record.Stale = errors.Is(err, srcmap.ErrStale)
 	for i := range l.Lines {
-		record.Instructions[i] = w.jsonInstruction(l, i)
+		in := w.jsonInstruction(l, i)
+		if source != nil && source.Span(i).Line > 0 {
+			in.Line, in.Column = source.Span(i).Line, source.Span(i).Column+1
+		}
+		record.Instructions[i] = in
 	}
 	encoder := json.NewEncoder(w.out)
 	encoder.SetEscapeHTML(false)

@@ -15,6 +15,7 @@ import (
 	"elcdbg/internal/cli"
 	"elcdbg/internal/near"
 	"elcdbg/internal/safetext"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 )
 
@@ -26,6 +27,8 @@ type Options struct {
 	Format string
 	// Terminal says that the output is one, so even Emacs's format is escaped.
 	Terminal bool
+	// Source, if set, gives the text and JSON formats their lines.
+	Source *srcmap.Map
 }
 
 // writer holds what every format needs. Write errors wait in the bufio.Writer.
@@ -33,6 +36,7 @@ type writer struct {
 	*loader.Contents
 	out      *bufio.Writer
 	terminal bool
+	source   *srcmap.Map
 	written  int // functions so far
 }
 
@@ -66,7 +70,7 @@ func Write(stdout, stderr io.Writer, contents *loader.Contents, options Options)
 		problems.Add(cli.BadInput, "%v", err)
 		return problems.Report(stderr).Err()
 	}
-	w := &writer{Contents: contents, out: bufio.NewWriter(stdout), terminal: options.Terminal}
+	w := &writer{Contents: contents, out: bufio.NewWriter(stdout), terminal: options.Terminal, source: options.Source}
 	w.print(format.open)
 	for _, f := range chosen {
 		l := disasm.List(f.Code, contents.Version)

@@ -29,9 +29,14 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 		w.print("  binds its arguments dynamically\n")
 	}
 	w.printf("  bytes %d, constants %d, stack %d\n", len(f.Bytes()), len(f.Constants), f.MaxDepth)
+	source, err := w.sourceOf(f)
+	if err != nil {
+		w.printf("  no source: %s\n", safetext.Line(err.Error()))
+	}
 	w.print("          pc stack\n")
 	args, fault := f.ArgNames(f.Doc()), l.Fault
 	for i, line := range l.Lines {
+		w.sourceLine(source, i)
 		label, depth := l.LabelName(i), "-"
 		if label != "" {
 			label += ":"

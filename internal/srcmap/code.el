@@ -96,7 +96,9 @@
     (funcall compile form for-effect)))
 
 (defun elcdbg-map--function (compile definition &rest arguments)
-  (let* ((function (gethash (cddr definition) elcdbg-map--lambdas))
+  ;; Emacs 28 passes a named function without its `lambda'.
+  (let* ((body (if (eq (car-safe definition) 'lambda) (cddr definition) (cdr-safe definition)))
+         (function (gethash body elcdbg-map--lambdas))
          (elcdbg-map--lambda function)
          (elcdbg-map--bounds (or (and function (elcdbg-lambda-node function)) elcdbg-map--bounds))
          (elcdbg-map--scope (and function (elcdbg-lambda-scope function))))

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -138,6 +139,18 @@ func (m *Map) add(f *loader.Function, record lisp.Value) {
 	if instructions, err := bytecode.Decode(f.Bytes()); err == nil && len(instructions) == len(code.rows) {
 		m.codes[f] = code
 	}
+	// A call that a macro made up at top level gets no place until its first argument.
+	if rows := code.rows; len(rows) > 1 && rows[0].form == (extent{}) && rows[1].depth == 1 {
+		rows[0].form = m.topLevelAround(rows[1].form)
+	}
+}
+
+func (m *Map) topLevelAround(inner extent) extent {
+	i, _ := slices.BinarySearchFunc(m.forms, inner.end, func(e extent, end int) int { return e.end - end })
+	if i == len(m.forms) || inner == (extent{}) {
+		return extent{}
+	}
+	return m.forms[i]
 }
 
 func readPlaces(list lisp.Value) (places []place) {

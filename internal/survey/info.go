@@ -18,16 +18,19 @@ import (
 	"elcdbg/vm/lisp"
 )
 
+// An Opener opens a file, and refuses an .eln as loader.OpenFile does.
+type Opener func(path string) (*loader.File, error)
+
 // Info says what the files at paths hold: every definition of a file that is
 // named, and a line for each that is found in a folder.
-func Info(stdin io.Reader, stdout, stderr io.Writer, finder *native.Finder, paths []string, asJSON bool) error {
+func Info(open Opener, stdout, stderr io.Writer, finder *native.Finder, paths []string, asJSON bool) error {
 	var problems cli.Problems
 	files := search(paths, &problems, ".elc", ".eln")
 	status := problems.Report(stderr)
 	var total counts
 	var heaps sync.Pool // making one takes as long as reading a file
 	for r := range Map(files, func(path string) *report {
-		return describe(path, &heaps, stdin, finder, asJSON, slices.Contains(paths, path))
+		return describe(path, &heaps, open, finder, asJSON, slices.Contains(paths, path))
 	}) {
 		if _, err := r.text.WriteTo(stdout); err != nil {
 			return err
@@ -63,9 +66,9 @@ type report struct {
 	problems cli.Problems
 }
 
-func describe(path string, heaps *sync.Pool, stdin io.Reader, finder *native.Finder, asJSON, detailed bool) *report {
+func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder, asJSON, detailed bool) *report {
 	r := new(report)
-	file, err := loader.OpenFile(path, stdin)
+	file, err := open(path)
 	if err != nil {
 		if eln, err := loader.AsNative(err); err != nil {
 			r.problems.Add(cli.BadInput, "%v", err)

@@ -16,13 +16,14 @@ import (
 	"elcdbg/internal/cli"
 	"elcdbg/internal/native"
 	"elcdbg/internal/oracle"
+	"elcdbg/loader"
 )
 
 // census runs Info and returns a line per file: its name and its two counts.
 func census(t *testing.T, paths ...string) (lines []string, stderr string, err error) {
 	t.Helper()
 	var out, messages bytes.Buffer
-	err = Info(nil, &out, &messages, native.NewFinder(t.Context(), "none", nil), paths, true)
+	err = Info(openFile, &out, &messages, native.NewFinder(t.Context(), "none", nil), paths, true)
 	for line := range bytes.Lines(out.Bytes()) {
 		var record map[string]any
 		if err := json.Unmarshal(line, &record); err != nil {
@@ -78,8 +79,10 @@ func TestFolderIsSearchedPastBadFiles(t *testing.T) {
 func BenchmarkInfoOnBundledFiles(b *testing.B) {
 	folder := oracle.Require(b, 30).Output(b, "--eval", `(princ (file-name-directory (locate-library "subr")))`)
 	for b.Loop() {
-		if err := Info(nil, io.Discard, io.Discard, native.NewFinder(b.Context(), "none", nil), []string{folder}, true); err != nil {
+		if err := Info(openFile, io.Discard, io.Discard, native.NewFinder(b.Context(), "none", nil), []string{folder}, true); err != nil {
 			b.Fatal(err)
 		}
 	}
 }
+
+func openFile(path string) (*loader.File, error) { return loader.OpenFile(path, nil) }

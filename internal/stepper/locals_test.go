@@ -1,0 +1,62 @@
+package stepper
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"elcdbg/internal/compile"
+	"elcdbg/internal/oracle"
+	"elcdbg/internal/srcmap"
+	"elcdbg/loader"
+	"elcdbg/vm/lisp"
+)
+
+// TestLocals runs testdata/source/locals.el, which says what its variables hold.
+func TestLocals(t *testing.T) {
+	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+		for _, plain := range []bool{false, true} {
+			t.Run(fmt.Sprint("no-optimize=", plain), func(t *testing.T) {
+				built, err := compile.Build(t.Context(), oracle.Testdata("source", "locals.el"),
+					compile.Options{Emacs: emacs.Path, Map: true, NoOptimize: plain})
+				must(t, err)
+				s := start(t, Config{
+					Expr: "(locals-all)", Breaks: []string{"seen"}, Source: true,
+					Open: func() (*loader.Setup, error) {
+						return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: built.File, Env: oracle.Environment()})
+					},
+					MapOf: func(context.Context, string) (*srcmap.Map, error) { return built.Map, built.MapError },
+				})
+				probes := 0
+				for ; s.Stop().Reason == AtBreak; must(t, s.Continue()) {
+					expected := s.State().Stack[0]
+					must(t, s.Up(1))
+					expectLocals(t, s.State(), expected)
+					probes++
+				}
+				if probes != 18 {
+					t.Errorf("%d probes, then: %s", probes, s.Stop().Summary)
+				}
+			})
+		}
+	})
+}
+
+func expectLocals(t *testing.T, state State, expected string) {
+	h := lisp.NewHeap(30)
+	list, err := lisp.NewReader(h, []byte(expected)).Read()
+	must(t, err)
+	for optional := false; list.IsCons(); list = list.Cdr().Cdr() {
+		if list.Car().Name() == ":maybe" {
+			optional, list = true, list.Cdr()
+		}
+		name, want := list.Car().Name(), h.Prin1(list.Nth(1))
+		if got, shown := state.Locals[name]; got != want && (shown || !optional) {
+			t.Errorf("line %d: %s is %q, want %s", state.Line, name, got, want)
+		}
+		delete(state.Locals, name)
+	}
+	if len(state.Locals) > 0 {
+		t.Errorf("line %d: also shows %v", state.Line, state.Locals)
+	}
+}
