@@ -183,7 +183,12 @@ func (m *model) hints() (some, always []hint) {
 	if m.focus != m.panes.code || m.zoomed || len(m.trail) > 0 {
 		some = append(append(some, m.focus.hints...), hint{"esc", "back"}, hint{"z", "zoom"}, hint{"tab", "pane"})
 	}
-	return append(some, stopHints(m.scene)...), []hint{{"?", "help"}}
+	for _, h := range stopHints(m.scene) {
+		if !slices.ContainsFunc(some, func(own hint) bool { return own.key == h.key }) {
+			some = append(some, h)
+		}
+	}
+	return some, []hint{{"?", "help"}}
 }
 
 func stopHints(s *scene) []hint {

@@ -55,6 +55,7 @@ const (
 func newWorker(config stepper.Config, remarks io.Reader) *worker {
 	w := &worker{events: make(chan tea.Msg, 1), answers: make(chan *string, 1), closed: make(chan struct{}), remarks: remarks}
 	config.Host, config.Log = w, func(line string) { w.log = appendKept(w.log, line, logKept) }
+	config.Busy = func(line string) { w.Write(vm.Stderr, []byte("\n"+line)) }
 	w.session = stepper.New(config)
 	return w
 }

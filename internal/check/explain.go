@@ -9,8 +9,8 @@ import (
 	"elcdbg/loader"
 )
 
-// ForDebugger checks the file of a setup, if it has one. The checker can then Explain.
-func ForDebugger(setup *loader.Setup) (*Checker, []Finding, error) {
+// ForRun checks the file of a setup, if it has one. The checker can then Explain.
+func ForRun(setup *loader.Setup) (*Checker, []Finding, error) {
 	c, err := New(setup)
 	if err != nil {
 		return nil, nil, err

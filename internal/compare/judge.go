@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/check"
 	"elcdbg/internal/compile"
 	"elcdbg/internal/diff"
 	"elcdbg/loader"
@@ -142,8 +143,21 @@ func (t *trial) blameBuild(ctx context.Context, r *report, differences aspect) e
 		}
 	}
 	r.add("compiler", differences, cmp.Or(t.opcodeCause(contents),
-		"The compiler differs: in Emacs itself, the compiled file does not do what its source does. 'elcdbg check' knows the usual causes."))
-	return nil
+		"The compiler differs: in Emacs itself, the compiled file does not do what its source does."))
+	return t.noteFaults(r)
+}
+
+// noteFaults adds the first few faults that check finds, as likely causes.
+func (t *trial) noteFaults(r *report) error {
+	const most = 5
+	_, faults, err := check.ForRun(t.setup)
+	for _, f := range faults[:min(len(faults), most)] {
+		r.note("check finds, in %s: %s [%s]", cmp.Or(f.Place(), "the file"), f.Message, f.Rule)
+	}
+	if len(faults) > most {
+		r.note("'elcdbg check' lists %d more.", len(faults)-most)
+	}
+	return err
 }
 
 // try reports whether an experiment's build agrees with the source, and in which

@@ -77,6 +77,7 @@ func (c *console) print(lines string) {
 func runBatch(cmd *cobra.Command, config stepper.Config, commands []string) error {
 	out := &console{Console: cli.NewConsole(cmd)}
 	config.Host, config.Log = out, func(line string) { out.print(safetext.Line(line)) }
+	config.Busy = out.Notice
 	s := stepper.New(config)
 	defer s.Close()
 	defer cli.InterruptOnSignal(s)()

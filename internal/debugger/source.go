@@ -37,7 +37,7 @@ func (t *target) open() (*loader.Setup, error) {
 }
 
 // mapOf is stepper.Config.MapOf.
-func (t *target) mapOf(ctx context.Context, compiled string) (*srcmap.Map, error) {
+func (t *target) mapOf(ctx context.Context, compiled string, busy func(string)) (*srcmap.Map, error) {
 	if t.built != nil && compiled == t.built.File.Name {
 		return t.built.Map, t.built.MapError
 	}
@@ -45,5 +45,5 @@ func (t *target) mapOf(ctx context.Context, compiled string) (*srcmap.Map, error
 	if len(t.args) == 0 || compiled != t.args[0] {
 		options.Libraries, options.NoOptimize = nil, false // Those are for FILE.
 	}
-	return compile.MapOf(ctx, compiled, options, t.flags.Notify(t.cmd))
+	return compile.MapOf(ctx, compiled, options, busy)
 }

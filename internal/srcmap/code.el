@@ -305,7 +305,7 @@ OWN is its note, and NOTE that or the note of the one that it replaced."
 (advice-add 'byte-compile-form :around #'elcdbg-map--form)
 (advice-add 'byte-compile-push-binding-init :around #'elcdbg-map--initialize)
 (advice-add 'byte-compile-bind :after #'elcdbg-map--bound)
-(advice-add 'byte-compile-body-do-effect :before #'elcdbg-map--enter-body)
+(advice-add 'byte-compile-body :before #'elcdbg-map--enter-body)
 (advice-add 'byte-compile-variable-set :around #'elcdbg-map--assign)
 (advice-add 'byte-compile-out :around #'elcdbg-map--emit)
 (advice-add 'byte-compile-goto :around #'elcdbg-map--emit)

@@ -50,7 +50,7 @@ func (s *Session) startCheck() {
 	go func() {
 		defer close(c.done)
 		c.err = crash.Contain(func() (err error) {
-			c.checker, c.findings, err = check.ForDebugger(setup)
+			c.checker, c.findings, err = check.ForRun(setup)
 			return err
 		})
 	}()

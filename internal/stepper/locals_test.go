@@ -25,7 +25,7 @@ func TestLocals(t *testing.T) {
 					Open: func() (*loader.Setup, error) {
 						return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: built.File, Env: oracle.Environment()})
 					},
-					MapOf: func(context.Context, string) (*srcmap.Map, error) { return built.Map, built.MapError },
+					MapOf: func(context.Context, string, func(string)) (*srcmap.Map, error) { return built.Map, built.MapError },
 				})
 				probes := 0
 				for ; s.Stop().Reason == AtBreak; must(t, s.Continue()) {

@@ -28,11 +28,13 @@ type Config struct {
 	Host vm.Host
 	// Log, if set, gets the lines of logging breakpoints.
 	Log func(line string)
+	// Busy gets a line that says what is taking long.
+	Busy func(line string)
 	// Store, if set, keeps the breakpoints across sessions.
 	Store *breakpoints.Store
 	// MapOf, if set, gives the source map of a compiled file, which may take seconds.
-	// It is not called before UseSource, unless Source is set.
-	MapOf  func(ctx context.Context, compiled string) (*srcmap.Map, error)
+	// It is not called before UseSource, unless Source is set. It is passed Busy.
+	MapOf  func(ctx context.Context, compiled string, busy func(string)) (*srcmap.Map, error)
 	Source bool
 
 	Checking Checking

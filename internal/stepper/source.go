@@ -93,7 +93,7 @@ func (s *Session) sourceFile(compiled string) *sourceFile {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	s.stopBuild.Store(&cancel)
-	file.Map, file.err = s.config.MapOf(ctx, name)
+	file.Map, file.err = s.config.MapOf(ctx, name, s.config.Busy)
 	if s.sources == nil {
 		s.sources = map[string]*sourceFile{}
 	}

@@ -1,0 +1,37 @@
+package tui
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"elcdbg/internal/compile"
+	"elcdbg/internal/oracle"
+	"elcdbg/internal/srcmap"
+	"elcdbg/internal/stepper"
+	"elcdbg/loader"
+)
+
+func TestSourcePane(t *testing.T) {
+	emacs := oracle.Require(t, 30)
+	built, err := compile.Build(t.Context(), oracle.Testdata("source", "locals.el"), compile.Options{Emacs: emacs.Path, Map: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := open(t, stepper.Config{
+		Expr: "(locals-closures 5)",
+		Open: func() (*loader.Setup, error) {
+			return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: built.File})
+		},
+		MapOf: func(context.Context, string, func(string)) (*srcmap.Map, error) { return built.Map, nil },
+	})
+	u.lacks("Source").keys("v").sees("Source locals.el", "▶38 (let ((sum start)", "Stack", "Constants", "Bindings", "Jumps")
+	u.resize(160, 45).keys("\tjjb").sees("breakpoint set at locals.el:40", "● 40")
+	u.keys("c").sees("●▶40", "Locals", "sum 5 captured, boxed", "item 10 $0", "captured step", "locals.el:39")
+	u.keys("l").sees("▶41", "sum 21")
+	u.keys("jjjjt").sees("▶45", "sum 21 boxed")
+	if !strings.Contains(u.keys("ss").m.View(), u.m.theme[marked]+"(seen '(start 5 sum 21 step 6))") {
+		t.Errorf("the form is not marked:\n%s", u.text())
+	}
+	u.keys("v").lacks("Source").lacks("Locals")
+}
