@@ -152,7 +152,9 @@ func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
 	r := join(row{{text: choose(atCursor && !lit, "›", " ")}}, body.fit(width-2), row{gap})
 	if lit || atCursor {
 		for i, s := range r {
-			r[i].style = choose(s.style == bad && strings.TrimSpace(s.text) != "", badBadge, choose(lit, here, inverse))
+			if s.style != marked {
+				r[i].style = choose(s.style == bad && strings.TrimSpace(s.text) != "", badBadge, choose(lit, here, inverse))
+			}
 		}
 	}
 	return r
