@@ -34,6 +34,10 @@ func (m *Machine) EvalHere(form lisp.Value) (lisp.Value, error) {
 	}
 	if err := m.Poll(); err != nil {
 		return lisp.Nil, err
+	} else if m.quitIsAsked() {
+		if err := m.maybeQuit(); err != nil {
+			return lisp.Nil, m.raise(err)
+		}
 	}
 	if m.tooDeep() {
 		if err := m.nestingError(false); err != nil {

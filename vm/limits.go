@@ -59,6 +59,9 @@ func (m *Machine) SetLimit(steps int64) {
 func (m *Machine) schedule() {
 	m.nextClock = min(m.clock+checkEvery, m.clockLimit, m.alarm)
 	m.nextWork = min(m.work+checkEvery, m.workLimit)
+	if m.quitIsAsked() {
+		m.nextClock, m.nextWork = m.clock, m.work
+	}
 }
 
 // Poll lets a long primitive be interrupted. It must return the error, if any.

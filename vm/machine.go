@@ -53,6 +53,7 @@ type Machine struct {
 
 	// The value cells of the two depth limits, which every call consults.
 	maxDepth, maxBindings *lisp.Value
+	quitFlag              *lisp.Value
 }
 
 // Control is the state of a machine that is not in its heap.
@@ -88,6 +89,7 @@ func New(config Config) *Machine {
 	m.guardMemory()
 	unlimited := lisp.Int(math.MaxInt32)
 	m.maxDepth, m.maxBindings = &unlimited, &unlimited
+	m.quitFlag = new(lisp.Value)
 	return m
 }
 
@@ -97,6 +99,10 @@ func (m *Machine) Start() error {
 	if m.Version < 29 {
 		m.maxBindings = m.limitCell(symMaxSpecpdl, 2500)
 	}
+	quit := m.Symbol(symQuitFlag)
+	m.SetCell(quit, lisp.ValueCell, lisp.Nil)
+	m.SetFlags(quit, lisp.Special|lisp.Urgent, true)
+	m.quitFlag = quit.Raw(lisp.ValueCell)
 	_, err := m.Run(func() (lisp.Value, error) {
 		for _, family := range m.config.Table.families {
 			if family.Start == nil {

@@ -81,7 +81,12 @@ func (m *Machine) beforeInstruction() error {
 	}
 	f := m.topFrame()
 	if trapped := f.code.trapped(f.ip); m.hook != nil && (trapped || m.clock >= m.alarm) {
-		return m.hook(&Event{Kind: Instruction, Position: at, Trapped: trapped})
+		if err := m.hook(&Event{Kind: Instruction, Position: at, Trapped: trapped}); err != nil {
+			return err
+		}
+	}
+	if m.quitIsAsked() && m.topFrame().quitsAt() {
+		return m.maybeQuit()
 	}
 	return nil
 }

@@ -135,7 +135,9 @@ func (m *Machine) change(variable *lisp.Symbol, v, operation lisp.Value, where *
 
 func (m *Machine) store(s *lisp.Symbol, v lisp.Value, where *text.Buffer) {
 	if where == nil {
-		m.SetCell(s, lisp.ValueCell, v)
+		if m.SetCell(s, lisp.ValueCell, v); s.Has(lisp.Urgent) {
+			m.schedule()
+		}
 	} else if local := where.Locals.Find(s); local != nil {
 		m.Assign(&local.Value, v)
 	} else {

@@ -45,3 +45,8 @@
 (progn (run-with-timer 0.01 nil (lambda () (push ?x unread-command-events))) (read-event nil nil 5))
 (let ((unread-command-events '((mouse-1 nil 1)))) (read-key-sequence ""))
 (condition-case failure (call-interactively (lambda (_) (interactive "\377"))) (error (car failure)))
+(let ((inhibit-quit t) (keys num-input-keys) (overriding-terminal-local-map (make-sparse-keymap)) log)
+  (define-key overriding-terminal-local-map "x"
+    (lambda () (interactive) (push (list quit-flag disable-point-adjustment) log) (setq quit-flag t disable-point-adjustment t)))
+  (execute-kbd-macro "xx")
+  (prog1 (list log quit-flag last-nonmenu-event (- num-input-keys keys)) (setq quit-flag nil)))

@@ -68,3 +68,15 @@
 (eval '(let ((x 1)) (funcall (lambda (y) (backtrace-eval '(list x y) 1 'backtrace-eval)) 2)) nil)
 
 ;;; control.el ends here
+
+;; A quit that a program asks for comes at the next call.
+(let (log) (condition-case nil (progn (setq quit-flag t) (setq log (format "%s" log))) (quit (push 'quit log))) (list log quit-flag))
+(let (log)
+  (condition-case nil
+      (progn (let ((inhibit-quit t)) (setq quit-flag t) (push (format "%s" quit-flag) log)) (push (format "%s" log) log))
+    (quit (push 'quit log)))
+  log)
+(let (log) (condition-case nil (progn (with-local-quit (signal 'quit nil)) (push (format "%s" log) log)) (quit (push 'quit log))) log)
+(catch 'input (let ((throw-on-input 'input)) (setq quit-flag 'input) (format "%s" (random 1))))
+(condition-case nil (progn (setq quit-flag t) (while t)) (quit 'stopped))
+(each '(progn (setq quit-flag t) (list 1)) '(let ((inhibit-quit t)) (setq quit-flag t) (prog1 (list quit-flag) (setq quit-flag nil))))

@@ -138,7 +138,9 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 		if o := slots[0].Obarray(); o != nil {
 			return o, nil
 		}
-		if h.Version < 30 {
+		if h.Version < 30 && slots[0].IsSymbol() {
+			return h.obarrayOf(slots), nil
+		} else if h.Version < 30 {
 			return nil, Errorf("Bad data in guts of obarray")
 		}
 	}
@@ -146,4 +148,16 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 		return nil, WrongType(symVectorp, v)
 	}
 	return nil, WrongType(symObarrayp, v)
+}
+
+// obarrayOf serves for a vector that was written with symbols in it, as some tests
+// do to look among just those.
+func (h *Heap) obarrayOf(slots []Value) *Obarray {
+	o := NewObarray()
+	for _, v := range slices.Backward(slots) {
+		if s := h.Symbol(v); s != nil && o.byName[s.name] == nil {
+			o.add(s, len(o.order))
+		}
+	}
+	return o
 }

@@ -41,6 +41,7 @@ const (
 	BooleanOnly                   // a built-in variable that holds t or nil
 	Watched                       // it has Lisp watchers
 	Trapped                       // the debugger watches it
+	Urgent                        // the machine must know at once when it is set
 
 	// Indirect are the flags with which the value may not be in the value cell.
 	Indirect = Aliased | Localized

@@ -43,6 +43,7 @@ func runCommand(r *script.Run) bool {
 		return false
 	}
 	r.SetVar("last-command-event", keys[len(keys)-1])
+	r.SetVar("disable-point-adjustment", lisp.Nil)
 	r.SetVar("this-original-command", command)
 	command = keymaps.Remapped(r, command, keymaps.Active(r, true, lisp.Nil))
 	r.SetVar("this-command", command)

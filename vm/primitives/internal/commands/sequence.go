@@ -33,6 +33,8 @@ func readSequence(r *script.Run, prompt lisp.Value, keepCase bool) (keys []lisp.
 	s := sequence{Run: r, prompt: prompt, active: keymaps.Active(r, true, lisp.Nil), translators: []translator{
 		{variable: "input-decode-map"}, {variable: "local-function-key-map", onlyUnbound: true}, {variable: "key-translation-map"},
 	}}
+	r.SetVar("last-nonmenu-event", lisp.Nil)
+	r.SetVar("num-input-keys", lisp.Int(r.Var("num-input-keys").Int()+1))
 	earlier := k.keys
 	lisp.Store(r.Heap, &k.singleFrom, len(earlier))
 	lisp.Store(r.Heap, &k.rawKeys, nil)
@@ -43,6 +45,7 @@ func readSequence(r *script.Run, prompt lisp.Value, keepCase bool) (keys []lisp.
 		}
 		push(r, &k.rawKeys, event)
 		r.SetVar("last-nonmenu-event", event)
+		r.SetVar("quit-flag", lisp.Nil)
 		read := append(slices.Clip(s.keys), event)
 		s.keys = read
 		if more = s.settle(); !slices.Equal(s.keys, read) {
