@@ -118,7 +118,7 @@ func TestOversizedFiles(t *testing.T) {
 	const header = ";ELC\x1e\x00\x00\x00\n;;; in Emacs version 30.2\n"
 	var bomb bytes.Buffer
 	zipper, _ := gzip.NewWriterLevel(&bomb, gzip.BestSpeed)
-	zipper.Write(make([]byte, 70<<20))
+	_, _ = zipper.Write(make([]byte, 70<<20))
 	zipper.Close()
 	for name, c := range map[string]struct{ content, want string }{
 		"open.elc":    {header + strings.Repeat("(", 5_000_000), `nested more than 100000 levels deep`},

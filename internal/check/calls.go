@@ -240,10 +240,10 @@ func (j *judge) homeOf(d *definition) string {
 }
 
 func describeArity(a outline.Arity) string {
-	switch {
-	case a.Most == lisp.Many:
+	switch a.Most {
+	case lisp.Many:
 		return "at least " + counted(a.Fewest, "argument")
-	case a.Most == a.Fewest:
+	case a.Fewest:
 		return counted(a.Most, "argument")
 	}
 	return fmt.Sprintf("%d to %d arguments", a.Fewest, a.Most)

@@ -10,7 +10,7 @@ import (
 
 // ballast is never touched, so it takes no memory. It makes the collector wait for
 // tens of megabytes of garbage when little is live, as is usual in Lisp.
-var ballast []byte
+var ballast []byte //nolint:unused // being held is its use
 
 // TuneCollector suits Go's collector to running Lisp, within the memory that there is.
 func TuneCollector() {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,16 +28,38 @@ func TestGeneratedPrograms(t *testing.T) {
 	})
 }
 
+var refusal = regexp.MustCompile(`programs\.el:(\d+):\d+: Error`)
+
+// compilePrograms writes and compiles a file. Now and then Emacs's optimiser fails
+// on a program, which is then left with no body.
+func compilePrograms(t *testing.T, emacs oracle.Emacs, source string, lines []string) {
+	for range 10 {
+		if err := os.WriteFile(source, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		said, err := emacs.Command("--eval", "(setq byte-compile-warnings nil gc-cons-threshold 64000000)", "-f", "batch-byte-compile", source).CombinedOutput()
+		if err == nil {
+			return
+		}
+		at := refusal.FindSubmatch(said)
+		if at == nil {
+			t.Fatalf("%v: %s", err, said)
+		}
+		line := &lines[must(strconv.Atoi(string(at[1])))(t)-1]
+		name := strings.Fields(*line)[1]
+		t.Logf("Emacs cannot compile %s", name)
+		*line = "(defun " + name + " ())"
+	}
+	t.Fatal("Emacs cannot compile too many of the programs")
+}
+
 func comparePrograms(t *testing.T, emacs oracle.Emacs, first, end int) {
 	text := ";;; -*- lexical-binding: t; coding: utf-8 -*-" + programPrelude
 	for seed := first; seed < end; seed++ {
 		text += generateProgram(seed) + "\n"
 	}
 	source := filepath.Join(t.TempDir(), "programs.el")
-	if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	emacs.Output(t, "--eval", "(setq byte-compile-warnings nil gc-cons-threshold 64000000)", "-f", "batch-byte-compile", source)
+	compilePrograms(t, emacs, source, strings.Split(text, "\n"))
 	setup := must(loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, Env: oracle.Environment()}))(t)
 	for _, file := range []string{source + "c", source} {
 		all := fmt.Sprintf(`(progn (setq gc-cons-threshold 64000000) (load %q nil t t)

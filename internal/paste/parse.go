@@ -252,13 +252,14 @@ func (p *parser) read(text []byte) lisp.Value {
 func (p *parser) string(isCode bool) lisp.Value {
 	literal, start := []byte{'"'}, p.pos
 	for p.pos < len(p.text) && p.text[p.pos] != '"' {
-		rest, size, lost := p.rest(), 1, false
+		rest, size := p.rest(), 1
 		switch {
 		case isCode && (bytes.HasPrefix(rest, []byte(ellipsis+`"`)) || string(rest) == ellipsis):
 			// Whole code ends in a return or a jump, never in these bytes.
 			p.cut, size = true, len(ellipsis)
 		case string(rest) == `\`:
 		case isCode:
+			var lost bool
 			if literal, size, lost = p.appendCode(literal, rest); lost {
 				p.lostBytes++
 			}

@@ -107,10 +107,12 @@ var plainCaret = regexp.MustCompile(`^\^(?:\\[23][0-7][0-7]|\^@)`)
 
 // isEncoded reports whether text is all characters, in UTF-8 or Emacs's extension of it.
 func isEncoded(text []byte) bool {
-	for size := 0; len(text) > 0; text = text[size:] {
-		if size = lisp.WellFormedSize(text); size == 0 {
+	for len(text) > 0 {
+		size := lisp.WellFormedSize(text)
+		if size == 0 {
 			return false
 		}
+		text = text[size:]
 	}
 	return true
 }

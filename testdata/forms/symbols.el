@@ -56,3 +56,4 @@ plain
              (each '(bare-symbol 1) '(position-symbol 'a 'b) '(symbol-with-pos-pos 'a)))))
 
 ;;; symbols.el ends here
+(with-temp-buffer (setq fill-column 9 tab-width 3 word-wrap t cursor-type 'bar) (delq nil (mapcar (lambda (local) (car (memq (car-safe local) '(fill-column tab-width word-wrap cursor-type major-mode)))) (buffer-local-variables))))

@@ -33,7 +33,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, code := range file.Functions {
-			code.Verify(file.Version)
+			_, _, _ = code.Verify(file.Version)
 			code.Signature(code.Doc())
 		}
 		for _, constant := range file.Constants {

@@ -26,6 +26,9 @@
 (defvar image-byte-code (make-hash-table :test 'equal)
   "The byte-code of each preloaded function, by name.")
 
+(defvar image-code-strings (make-hash-table :test 'equal)
+  "One copy of the code string of each lambda in that byte-code.")
+
 (defvar image-sources (make-hash-table :test 'equal)
   "The object file of each C function or variable, by its name after F or V.")
 
@@ -76,8 +79,16 @@
             (let ((form (read (current-buffer))))
               (when (and (eq (car-safe form) 'defalias)
                          (byte-code-function-p (nth 2 form)))
-                (puthash (symbol-name (nth 1 (nth 1 form))) (nth 2 form) image-byte-code))))
+                (puthash (symbol-name (nth 1 (nth 1 form))) (nth 2 form) image-byte-code)
+                (image-note-lambdas (nth 2 form)))))
         (end-of-file nil)))))
+
+(defun image-note-lambdas (function)
+  (mapc (lambda (constant)
+          (when (byte-code-function-p constant)
+            (puthash (aref constant 1) (aref constant 1) image-code-strings)
+            (image-note-lambdas constant)))
+        (aref function 2)))
 
 ;;;; Objects
 
@@ -157,16 +168,13 @@
 (defun image-printed (object)
   (image-line ?p nil (prin1-to-string object)))
 
-(defvar image-code-strings (make-hash-table :test 'equal))
-
 (defun image-function (function)
-  "Write FUNCTION, with one copy of each code string.
+  "Write FUNCTION, with the very code string that a compiled file has for it.
 That is how `function-equal' knows a closure that native code has
 made for one of those that the same code makes as byte-code."
-  (let* ((slots (image-slots function))
-         (code (nth 1 slots)))
-    (when (stringp code)
-      (setcar (cdr slots) (or (gethash code image-code-strings) (puthash code code image-code-strings))))
+  (let ((slots (image-slots function)))
+    (when (stringp (nth 1 slots))
+      (setcar (cdr slots) (gethash (nth 1 slots) image-code-strings (nth 1 slots))))
     (image-line ?f slots)))
 
 (defun image-subr (subr)

@@ -86,14 +86,14 @@ func sendToText(m *vm.Machine, stream lisp.Value, escape bool, produce producer)
 	if !ok {
 		return false, nil
 	}
-	b, start, point := marker.Buffer(), marker.Position(), 0
+	b, start := marker.Buffer(), marker.Position()
 	if b == nil {
 		return true, lisp.Errorf("Marker does not point anywhere")
 	}
 	if start != b.Clip(start) {
 		return true, lisp.ErrorWith("Marker is outside the accessible part of the buffer", stream)
 	}
-	point = b.Point()
+	point := b.Point()
 	b.SetPoint(m.Heap, start)
 	if err := insert(m, b, escape, produce); err != nil || !b.Live() {
 		return true, err

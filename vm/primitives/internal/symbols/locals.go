@@ -124,6 +124,10 @@ func listLocals(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 			others = append(others, entry)
 		}
 	}
+	if order, known := m.Fact(factLocalOrder); known {
+		names := slices.Collect(order.Items)
+		slices.SortStableFunc(builtIn, func(a, b lisp.Value) int { return slices.Index(names, a.Car()) - slices.Index(names, b.Car()) })
+	}
 	return lisp.List(slices.Concat(builtIn, others)...), nil
 }
 

@@ -10,7 +10,16 @@ import (
 )
 
 // Family is the package's primitives.
-var Family = vm.Family{Name: "symbols", Primitives: slices.Concat(cells, positions, obarrays, variables, locals)}
+var Family = vm.Family{
+	Name: "symbols", Primitives: slices.Concat(cells, positions, obarrays, variables, locals),
+	Facts: map[string]string{factLocalOrder: `(with-temp-buffer
+		(mapatoms (lambda (s) (and (integerp (get s 'variable-documentation)) (local-variable-if-set-p s)
+		                           (ignore-errors (make-local-variable s)))))
+		(mapcar #'car-safe (buffer-local-variables)))`},
+}
+
+// factLocalOrder has the built-in variables of a buffer, in the order in which they are listed.
+const factLocalOrder = "local-order"
 
 // def defines a primitive whose first argument must be a symbol.
 func def(name string, least, most int, body func(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error)) vm.Primitive {
