@@ -140,7 +140,7 @@ func (m *Machine) undo(b *binding) (err error) {
 	case CleanupBinding:
 		_, err = m.Call(b.value)
 	case FormsBinding:
-		_, err = m.Progn(b.value)
+		_, err = m.progn(b.value)
 	case BufferBinding:
 		if b.buffer != nil && b.buffer.Live() {
 			m.SetBuffer(b.buffer)

@@ -223,9 +223,9 @@ func (m *Machine) Indirect(f lisp.Value) (lisp.Value, error) {
 
 // Autoload loads the file of def, an autoload object, as autoload-do-load does.
 func (m *Machine) Autoload(def, name, macroOnly lisp.Value) error {
-	m.autoloading++
+	m.preparing++
 	_, err := m.CallPrimitive("autoload-do-load", def, name, macroOnly)
-	m.autoloading--
+	m.preparing--
 	if err == nil {
 		err = m.Poll()
 	}
@@ -325,7 +325,7 @@ func (m *Machine) prepare(f *lisp.Func) (*Code, error) {
 			return nil, err
 		}
 	}
-	code, err := m.CodeOf(f)
+	code, err := m.codeOf(f)
 	if err != nil {
 		if invalid, ok := errors.AsType[*InvalidCodeError](err); ok {
 			invalid.Function = m.stack[m.topFrame().args-1].Name()

@@ -67,8 +67,8 @@ func (e *InvalidCodeError) Error() string {
 	return fmt.Sprintf("invalid byte-code in %s: %v", e.Function, e.Fault)
 }
 
-// CodeOf returns the decoded form of a byte-code function.
-func (m *Machine) CodeOf(f *lisp.Func) (*Code, error) {
+// codeOf returns the decoded form of a byte-code function.
+func (m *Machine) codeOf(f *lisp.Func) (*Code, error) {
 	if code, ok := f.Program.(*Code); ok {
 		return code, nil
 	}
@@ -168,7 +168,7 @@ func (c *Code) caseAt(index int32, pc lisp.Value) int32 {
 // MakeClosure returns a copy of a byte-code function whose first constants are captured.
 func (m *Machine) MakeClosure(prototype *lisp.Func, captured []lisp.Value) lisp.Value {
 	// Decoding now lets all closures share the result. A fault shows when one is called.
-	_, _ = m.CodeOf(prototype)
+	_, _ = m.codeOf(prototype)
 	return prototype.Closure(captured).Value()
 }
 
@@ -179,7 +179,7 @@ func (m *Machine) MakeByteCode(slots []lisp.Value) lisp.Value {
 	wanted := newCode(slots)
 	if old := m.madeCode[wanted.text]; old != nil && old.sameShape(wanted) {
 		old.attach(f)
-	} else if code, err := m.CodeOf(f); err == nil && code.switched == nil {
+	} else if code, err := m.codeOf(f); err == nil && code.switched == nil {
 		if len(m.madeCode) >= maxMadeCode {
 			clear(m.madeCode)
 		}

@@ -137,8 +137,9 @@ func (m *Machine) Position() Position { return m.position() }
 
 func (m *Machine) position() Position { return Position{m.clock, m.events} }
 
-// Autoloading reports whether a call or macro use is waiting for its file to load.
-func (m *Machine) Autoloading() bool { return m.autoloading > 0 }
+// Preparing reports whether Emacs's own Lisp is getting a function ready: loading its
+// file, or making a closure of its source.
+func (m *Machine) Preparing() bool { return m.preparing > 0 }
 
 // Return gives the error with which a hook makes the frame at an index return v.
 // Cleanups of that frame and newer ones run.

@@ -54,9 +54,9 @@ func (m *Machine) function(f lisp.Value) (lisp.Value, error) {
 // trimClosure calls the Lisp that makes an interpreted closure. Like an autoload,
 // it is Emacs's business, which a step passes over.
 func (m *Machine) trimClosure(maker lisp.Value, args ...lisp.Value) (lisp.Value, error) {
-	m.autoloading++
+	m.preparing++
 	v, err := m.Call(maker, args...)
-	m.autoloading--
+	m.preparing--
 	return v, err
 }
 

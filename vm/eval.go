@@ -127,8 +127,8 @@ func (m *Machine) expand(macro, forms lisp.Value) (lisp.Value, error) {
 		symLexicalBinding, lisp.Bool(m.env.IsTrue()), symDynamicVars, dynamic)
 }
 
-// Progn evaluates a list of forms in the environment that SetEnv set.
-func (m *Machine) Progn(forms lisp.Value) (v lisp.Value, err error) {
+// progn evaluates a list of forms in the environment that SetEnv set.
+func (m *Machine) progn(forms lisp.Value) (v lisp.Value, err error) {
 	for ; forms.IsCons() && err == nil; forms = forms.Cdr() {
 		if err = m.Poll(); err == nil {
 			v, err = m.EvalHere(forms.Car())
@@ -167,7 +167,7 @@ func (m *Machine) callInterpreted(f lisp.Value) (lisp.Value, error) {
 			return lisp.Nil, err
 		}
 	}
-	return m.Progn(forms)
+	return m.progn(forms)
 }
 
 func (m *Machine) bindEnv(env lisp.Value) error {

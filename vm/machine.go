@@ -65,10 +65,10 @@ type Control struct {
 	handlers []handler
 	env      lisp.Value // eval's lexical environment; nil under dynamic binding
 
-	clock       int64 // byte-code instructions begun
-	events      int64 // see Position
-	work        int64 // forms evaluated, and polls by primitives
-	autoloading int
+	clock     int64 // byte-code instructions begun
+	events    int64 // see Position
+	work      int64 // forms evaluated, and polls by primitives
+	preparing int
 }
 
 var (

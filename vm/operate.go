@@ -92,7 +92,7 @@ func (m *Machine) saveWindowExcursion(body lisp.Value) (lisp.Value, error) {
 		_, err := m.CallPrimitive("set-window-configuration", windows)
 		return err
 	})
-	v, err := m.Progn(body)
+	v, err := m.progn(body)
 	return m.Unwind(mark, v, err)
 }
 

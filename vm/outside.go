@@ -100,11 +100,6 @@ func (m *Machine) Effect(do func() error) error {
 // Looking reports whether what runs now will be rolled back. See Look.
 func (m *Machine) Looking() bool { return m.looking }
 
-// Replaying reports whether the log holds more than this run has used.
-func (m *Machine) Replaying() bool {
-	return m.config.Log != nil && m.logged < len(m.config.Log.entries)
-}
-
 // CutLog drops what this run has not used of the log, to give it another future.
 func (m *Machine) CutLog() {
 	if log := m.config.Log; log != nil {

@@ -62,9 +62,6 @@ func NewTable(families ...Family) *Table {
 // Families returns the table's families.
 func (t *Table) Families() []Family { return slices.Clone(t.families) }
 
-// Has reports whether the table has a primitive of that name.
-func (t *Table) Has(name string) bool { return t.byName[name] != nil }
-
 // body is what a lisp.Subr holds in one machine.
 type body struct {
 	run         Func

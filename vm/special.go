@@ -13,14 +13,14 @@ func init() {
 	saving := func(name string, save func(*Machine)) Primitive {
 		return form(name, 0, func(m *Machine, forms lisp.Value) (lisp.Value, error) {
 			save(m)
-			return m.Progn(forms)
+			return m.progn(forms)
 		})
 	}
 	specialForms.Primitives = []Primitive{
 		form("quote", 1, evalQuote),
 		form("function", 1, evalFunction),
 		form("interactive", 0, func(*Machine, lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }),
-		form("progn", 0, (*Machine).Progn),
+		form("progn", 0, (*Machine).progn),
 		form("prog1", 1, evalProg1),
 		form("if", 2, evalIf),
 		form("cond", 0, evalCond),
@@ -69,7 +69,7 @@ func evalFunction(m *Machine, forms lisp.Value) (lisp.Value, error) {
 func evalProg1(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	v, err := m.EvalHere(forms.Car())
 	if err == nil {
-		_, err = m.Progn(forms.Cdr())
+		_, err = m.progn(forms.Cdr())
 	}
 	return v, err
 }
@@ -82,7 +82,7 @@ func evalIf(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	case test.IsTrue():
 		return m.EvalHere(forms.Nth(1))
 	}
-	return m.Progn(forms.Cdr().Cdr())
+	return m.progn(forms.Cdr().Cdr())
 }
 
 func evalCond(m *Machine, clauses lisp.Value) (lisp.Value, error) {
@@ -95,7 +95,7 @@ func evalCond(m *Machine, clauses lisp.Value) (lisp.Value, error) {
 			return test, err
 		}
 		if test.IsTrue() {
-			return m.Progn(clause.Cdr())
+			return m.progn(clause.Cdr())
 		}
 	}
 	return lisp.Nil, nil
@@ -121,7 +121,7 @@ func evalWhile(m *Machine, forms lisp.Value) (lisp.Value, error) {
 		if err != nil || test.IsNil() {
 			return lisp.Nil, err
 		}
-		if _, err = m.Progn(forms.Cdr()); err == nil {
+		if _, err = m.progn(forms.Cdr()); err == nil {
 			err = m.Poll()
 		}
 		if err != nil {
@@ -201,7 +201,7 @@ func evalLet(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	if err := m.bindEnv(env); err != nil {
 		return lisp.Nil, err
 	}
-	return m.Progn(forms.Cdr())
+	return m.progn(forms.Cdr())
 }
 
 func evalLetStar(m *Machine, forms lisp.Value) (lisp.Value, error) {
@@ -224,7 +224,7 @@ func evalLetStar(m *Machine, forms lisp.Value) (lisp.Value, error) {
 			return lisp.Nil, err
 		}
 	}
-	return m.Progn(forms.Cdr())
+	return m.progn(forms.Cdr())
 }
 
 func evalCatch(m *Machine, forms lisp.Value) (lisp.Value, error) {
@@ -232,7 +232,7 @@ func evalCatch(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return tag, err
 	}
-	return m.Catch(tag, func() (lisp.Value, error) { return m.Progn(forms.Cdr()) })
+	return m.Catch(tag, func() (lisp.Value, error) { return m.progn(forms.Cdr()) })
 }
 
 func evalUnwindProtect(m *Machine, forms lisp.Value) (lisp.Value, error) {
@@ -280,7 +280,7 @@ func (m *Machine) conditionCase(variable, form, clauses lisp.Value) (lisp.Value,
 		err = m.Bind(variable, v)
 	}
 	if err == nil {
-		v, err = m.Progn(taken.Cdr())
+		v, err = m.progn(taken.Cdr())
 	}
 	return m.Unwind(mark, v, err)
 }

@@ -19,11 +19,11 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md")
 func TestManualIsCurrent(t *testing.T) {
 	const path = "../../docs/commands.md"
 	if *update {
-		if err := os.WriteFile(path, []byte(Manual()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(manual()), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if text, err := os.ReadFile(path); err != nil || strings.ReplaceAll(string(text), "\r\n", "\n") != Manual() {
+	if text, err := os.ReadFile(path); err != nil || strings.ReplaceAll(string(text), "\r\n", "\n") != manual() {
 		t.Errorf("%s is not current (%v); run this test with -update", path, err)
 	}
 }

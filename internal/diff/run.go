@@ -207,7 +207,7 @@ func (r *runner) ownFunction(f *lisp.Func) (w watched, ok bool) {
 	return w, ok
 }
 
-func (r *runner) reporting() bool { return r.yield != nil && !r.m.Autoloading() }
+func (r *runner) reporting() bool { return r.yield != nil && !r.m.Preparing() }
 
 func (r *runner) hook(e *vm.Event) error {
 	if !r.reporting() {

@@ -46,15 +46,6 @@ func (m *Map) lineAt(offset int) int {
 	return line
 }
 
-// Text returns the first line of the text of a span.
-func (m *Map) Text(s Span) string {
-	line := []rune(m.Lines[s.Line-1])
-	if s.EndLine == s.Line {
-		line = line[:min(s.EndColumn, len(line))]
-	}
-	return string(line[min(s.Column, len(line)):])
-}
-
 // The reasons for which a function has no map.
 var (
 	ErrStale   = errors.New("stale: the source no longer compiles to this code")

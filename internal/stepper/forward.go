@@ -73,9 +73,9 @@ func (s *Session) endHint() string {
 
 // Step runs n instructions, not counting those of autoloads.
 func (s *Session) Step(n int) error {
-	inAutoload := s.run.here().autoloading
+	inPreparation := s.run.here().preparing
 	_, err := s.move(s.forward(func(r *run, p *point) bool {
-		if p.isInstruction() && r.active && (inAutoload || !p.autoloading) {
+		if p.isInstruction() && r.active && (inPreparation || !p.preparing) {
 			n--
 		}
 		return n == 0

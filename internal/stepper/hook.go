@@ -46,7 +46,7 @@ func (r *run) delaysStart(e *vm.Event) bool {
 	if r.begun || !r.active {
 		return false
 	}
-	if !r.m.Autoloading() {
+	if !r.m.Preparing() {
 		if r.begun = e.Kind == vm.Instruction; r.begun {
 			r.m.SetLimit(r.limit())
 		}
@@ -122,7 +122,7 @@ func (r *run) noteMutation(object lisp.Value) {
 func (r *run) take(at vm.Position, part part) point {
 	p := r.pending
 	r.pending = point{}
-	p.moment, p.depth, p.autoloading = moment{r.phase, at, part}, r.m.Depth(), r.m.Autoloading()
+	p.moment, p.depth, p.preparing = moment{r.phase, at, part}, r.m.Depth(), r.m.Preparing()
 	p.form = r.form
 	return p
 }

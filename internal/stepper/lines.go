@@ -14,8 +14,8 @@ type lineWalk struct {
 	depth   int
 	entered int64
 
-	inAutoload bool
-	codes      map[*lisp.String]*srcmap.Code // nil for what is passed over
+	inPreparation bool
+	codes         map[*lisp.String]*srcmap.Code // nil for what is passed over
 }
 
 func (s *Session) startWalk() (*lineWalk, error) {
@@ -23,7 +23,7 @@ func (s *Session) startWalk() (*lineWalk, error) {
 		return nil, errSourceOff
 	}
 	s.calm()
-	w := &lineWalk{inAutoload: s.run.here().autoloading, codes: map[*lisp.String]*srcmap.Code{}}
+	w := &lineWalk{inPreparation: s.run.here().preparing, codes: map[*lisp.String]*srcmap.Code{}}
 	if f, _ := s.selectedFrame(); f.Kind == vm.CodeFrame {
 		if m := s.run.sourceOf(f.Func); m.code != nil {
 			w.file, w.line, w.depth, w.entered = m.file, m.code.Span(f.Index).Line, s.selected+1, f.Entered
@@ -34,7 +34,7 @@ func (s *Session) startWalk() (*lineWalk, error) {
 
 // ends reports whether an instruction starts another line, or a line of another frame.
 func (w *lineWalk) ends(r *run, p *point) bool {
-	if p.autoloading && !w.inAutoload {
+	if p.preparing && !w.inPreparation {
 		return false
 	}
 	code := w.codeOf(r, p.function)

@@ -55,9 +55,9 @@ type point struct {
 	function  *lisp.Func
 	entered   int64
 
-	autoloading bool
-	left        []departure // since the point before, innermost first
-	hits        []hit       // likewise
+	preparing bool
+	left      []departure // since the point before, innermost first
+	hits      []hit       // likewise
 }
 
 // A departure is the end of a frame.

@@ -46,16 +46,16 @@ func (s *Session) retreat(choose func() (moment, bool, error)) error {
 
 // Back goes back n instructions, and from there out of an autoload.
 func (s *Session) Back(n int) error {
-	inAutoload := s.run.here().autoloading
+	inPreparation := s.run.here().preparing
 	return s.retreat(func() (moment, bool, error) {
 		at := instructionAt(s.run.phase, s.run.shownClock()-int64(n))
 		if at.Clock < s.run.base {
 			return at, false, nil
 		}
-		if err := s.seek(at); err != nil || inAutoload || !s.run.here().autoloading {
+		if err := s.seek(at); err != nil || inPreparation || !s.run.here().preparing {
 			return at, true, err
 		}
-		return s.lastInstruction(s.run.base, -1, func(p *point) bool { return !p.autoloading })
+		return s.lastInstruction(s.run.base, -1, func(p *point) bool { return !p.preparing })
 	})
 }
 

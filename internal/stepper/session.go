@@ -176,7 +176,7 @@ func (s *Session) begin() {
 func (s *Session) startOfCall() *goal {
 	phase := len(s.calls)
 	g := s.forward(func(r *run, p *point) bool {
-		return p.isInstruction() && r.active && !p.autoloading && p.phase == phase
+		return p.isInstruction() && r.active && !p.preparing && p.phase == phase
 	})
 	g.phase = phase
 	return g

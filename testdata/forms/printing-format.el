@@ -26,3 +26,4 @@
         '(curve straight grave))
 (list (ngettext "one" "many" 1) (ngettext "one" "many" 0))
 (format "%#.30x|%.25d" (- (expt 2 70)) (- (expt 2 70)))
+(list (eq (format "%s" 'a) (symbol-name 'a)) (let ((s (string ?x))) (eq (format "%s" s) s)))

@@ -69,7 +69,7 @@ func (t *CharTable) Get(c rune) Value {
 	for range maxParents {
 		v := t.slots[slotASCII]
 		if c >= levelSize[leafLevel] {
-			v, _ = t.Block(c)
+			v, _ = t.block(c)
 		} else if leaf := entries(v, leafLevel); leaf != nil {
 			v = leaf[c]
 		}
@@ -91,9 +91,9 @@ func entries(v Value, level int) []Value {
 	return nil
 }
 
-// Block returns the own value of c, and the last character that is stored
+// block returns the own value of c, and the last character that is stored
 // together with it.
-func (t *CharTable) Block(c rune) (v Value, last rune) {
+func (t *CharTable) block(c rune) (v Value, last rune) {
 	slot, level := &t.slots[slotRoot+c>>levelShift[0]], 0
 	for ; level < leafLevel; level++ {
 		below := t.below(slot, level, c)
@@ -186,7 +186,7 @@ func (h *Heap) setEntries(t *CharTable, slots []Value, level int, from, to rune,
 }
 
 func (t *CharTable) asciiEntry() Value {
-	t.Block(0) // unpacks it
+	t.block(0) // unpacks it
 	v := t.slots[slotRoot]
 	for level := 1; level < leafLevel && entries(v, level) != nil; level++ {
 		v = entries(v, level)[0]
@@ -261,7 +261,7 @@ func (t *CharTable) ranges(from, to rune, parents int, yield func(CharRange) boo
 func (t *CharTable) RunAt(from, limit rune) CharRange {
 	run := CharRange{From: from, To: from - 1}
 	for run.To < limit {
-		v, last := t.Block(run.To + 1)
+		v, last := t.block(run.To + 1)
 		if v.IsNil() {
 			v = t.Default()
 		}

@@ -16,11 +16,10 @@ type Heap struct {
 	// FindTest gives the hash table test that define-hash-table-test named.
 	FindTest func(name Value) (*HashTest, error)
 
-	obarray     *Obarray
-	onMutate    func(object Value)
-	slots       int32
-	alwaysLocal []*Symbol
-	ids         map[Value]int
+	obarray  *Obarray
+	onMutate func(object Value)
+	slots    int32
+	ids      map[Value]int
 }
 
 var symPositionsEnabled = Known("symbols-with-pos-enabled")

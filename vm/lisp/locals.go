@@ -64,9 +64,6 @@ func (h *Heap) KeepLocals(l *Locals, keep func(*Local) bool) {
 	Store(h, l, kept)
 }
 
-// AlwaysLocals returns the variables that are local in every buffer.
-func (h *Heap) AlwaysLocals() []*Symbol { return h.alwaysLocal }
-
 func (l *Locals) place(s *Symbol, local *Local) {
 	if missing := int(s.slot) + 1 - len(l.bySlot); missing > 0 {
 		l.bySlot = append(l.bySlot, make([]*Local, missing)...)

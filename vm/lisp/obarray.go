@@ -35,8 +35,8 @@ func (h *Heap) Intern(name string) Value {
 	return s.self
 }
 
-// InternIn is Intern for any obarray. It does not keep name.
-func (h *Heap) InternIn(o *Obarray, name []byte) Value {
+// internIn is Intern for any obarray. It does not keep name.
+func (h *Heap) internIn(o *Obarray, name []byte) Value {
 	s := o.Find(name)
 	if s == nil {
 		s = NewSymbol(string(name))

@@ -89,9 +89,9 @@ func (r *Reader) prefixedSymbol(interned bool) (Value, error) {
 
 func (r *Reader) intern(name []byte) Value {
 	if r.Obarray != nil {
-		return r.heap.InternIn(r.Obarray, name)
+		return r.heap.internIn(r.Obarray, name)
 	}
-	return r.heap.InternIn(r.heap.obarray, name)
+	return r.heap.internIn(r.heap.obarray, name)
 }
 
 func (r *Reader) placed(symbol Value, offset int) Value {

@@ -152,9 +152,6 @@ func (h *Heap) SetFlags(s *Symbol, flags Flags, on bool) {
 	default:
 		flags |= s.flags
 	}
-	if (flags^s.flags)&AlwaysLocal != 0 && on {
-		h.alwaysLocal = append(h.alwaysLocal, s)
-	}
 	// Only the changed flags are journaled, as the debugger sets Trapped at any time.
 	changed := flags ^ s.flags
 	if s.flags = flags; changed != 0 && h.journal != nil {

@@ -45,14 +45,6 @@ type Function struct {
 // Doc returns the doc string with its usage line, or "" if there is none to be found.
 func (f *Function) Doc() string { return f.index.Doc(f.Object) }
 
-// Within reports whether f is owner or is nested in it.
-func (f *Function) Within(owner *Function) bool {
-	for f != nil && f != owner {
-		f = f.Parent
-	}
-	return f != nil
-}
-
 // Index names the code objects in the forms of one file.
 type Index struct {
 	// Functions are in the order of the text, each before those nested in it.

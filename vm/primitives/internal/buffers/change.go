@@ -59,11 +59,6 @@ func tick(m *vm.Machine, n int) {
 // Insert is insert for one string.
 func Insert(m *vm.Machine, s *lisp.String) error { return insert(m, pieceOf(s), 0) }
 
-// InsertAs is Insert in some manner.
-func InsertAs(m *vm.Machine, s *lisp.String, manner Manner) error {
-	return insert(m, pieceOf(s), manner)
-}
-
 // InsertBytes is Insert for text with no properties. It does not keep data.
 func InsertBytes(m *vm.Machine, data []byte, multibyte bool) error {
 	p := piece{data: data, chars: len(data), multibyte: multibyte}

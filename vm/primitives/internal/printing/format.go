@@ -46,8 +46,13 @@ func styledFormat(m *vm.Machine, a []lisp.Value, style lisp.Value) (lisp.Value, 
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if len(a) > 1 && a[1].IsString() && string(format.Bytes()) == "%s" && format.Spans() == nil {
-		return a[1], nil
+	if len(a) > 1 && string(format.Bytes()) == "%s" && format.Spans() == nil {
+		// Emacs makes no copy here, which eq can tell.
+		if a[1].IsString() {
+			return a[1], nil
+		} else if a[1].IsSymbol() {
+			return m.CallPrimitive("symbol-name", a[1])
+		}
 	}
 	f := formatter{m: m, args: a, style: style, hasProperties: format.Spans() != nil}
 	size := len(format.Bytes())
