@@ -47,6 +47,13 @@ func (s *Setup) findFolders() (f searchFolders, err error) {
 // Options returns the options that s was made with.
 func (s *Setup) Options() Options { return s.options }
 
+// Plain returns a setup whose machines have only Emacs's own folders on the load path.
+func (s *Setup) Plain() *Setup {
+	plain := *s
+	plain.folders = searchFolders{}
+	return &plain
+}
+
 // Folders returns the absolute names of what goes before Emacs's own folders on
 // the load path. A machine leaves out File's folder if it is among Emacs's own.
 func (o Options) Folders() ([]string, error) {

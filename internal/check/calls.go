@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -120,11 +121,18 @@ func macroAmong(meanings []*definition) (macro *definition) {
 // compiled to is nonsense, of which the other rules are to say nothing.
 func (j *judge) checkMacros() {
 	for _, c := range j.calls {
-		if c.name == "" || !c.in.compiled && c.caller == "" { // eval expands an uncompiled form
+		if c.name == "" {
 			continue
 		}
 		list, present := j.definitions(c.name)
 		macro := macroAmong(j.meanings(list))
+		if !c.in.compiled && c.caller == "" {
+			// Eval expands an uncompiled form, to who knows what.
+			if macro != nil {
+				j.swallow(call{use: use{in: c.in, pc: math.MaxInt}, from: NoPC})
+			}
+			continue
+		}
 		if macro == nil && (present || !j.definedToCompile(c.name, outline.Macro)) {
 			continue
 		}
@@ -162,6 +170,8 @@ func (v *view) aboutMacro(name string, macro *definition) string {
 	switch {
 	case macro == nil || macro.library == v.own && macro.kind == isMacro:
 		return fmt.Sprintf(fault, name, "of this file", "Move its definition before its first use, and recompile.")
+	case macro.name == "cl-"+name:
+		return fmt.Sprintf(fault, name, "of the old cl library", fmt.Sprintf("Use %s, with (require 'cl-lib).", macro.name))
 	case macro.library == nil && macro.kind == isMacro:
 		return fmt.Sprintf(fault, name, "of Emacs "+cmp.Or(v.emacs.release, "itself"), "Recompile with this Emacs.")
 	}

@@ -288,3 +288,15 @@ func TestMixedVersionsWithoutEmacs(t *testing.T) {
 		t.Errorf("got %+v", findings)
 	}
 }
+
+func TestRunOfBundledFile(t *testing.T) {
+	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+		file, err := loader.OpenFile(emacs.Output(t, "--eval", `(princ (expand-file-name "../lisp/emacs-lisp/cl-seq.elc" data-directory))`), nil)
+		must(t, err)
+		setup, err := loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: file, Env: oracle.Environment()})
+		must(t, err)
+		if _, findings, err := ForRun(setup); len(findings) > 0 || err != nil {
+			t.Errorf("got %+v, %v", findings, err)
+		}
+	})
+}

@@ -26,11 +26,7 @@ func New(setup *loader.Setup) (*Checker, error) {
 		return nil, err
 	}
 	c := &Checker{world: newWorld(emacs), options: setup.Options()}
-	added, err := c.options.Folders()
-	if err != nil {
-		return nil, err
-	}
-	c.world.bundled = emacs.ownFolders(added)
+	c.world.bundled = emacs.strings("load-path")
 	c.world.first, err = loader.Options{LoadPath: c.options.LoadPath, Dir: c.options.Dir}.Folders()
 	return c, err
 }

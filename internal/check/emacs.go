@@ -16,7 +16,7 @@ type fresh struct {
 }
 
 func newFresh(setup *loader.Setup) (*fresh, error) {
-	m, err := setup.Machine(nil, nil)
+	m, err := setup.Plain().Machine(nil, nil)
 	return &fresh{m: m, release: setup.Release(), functions: map[string]*definition{}}, err
 }
 
@@ -81,20 +81,4 @@ func (e *fresh) names(cell lisp.Cell) (list []string) {
 		}
 	}
 	return list
-}
-
-// ownFolders returns the folders of Emacs's own library.
-func (e *fresh) ownFolders(added []string) (own []string) {
-	skip := map[string]bool{}
-	for _, folder := range added {
-		skip[folder] = true
-	}
-	for _, folder := range e.strings("load-path") {
-		if skip[folder] {
-			delete(skip, folder) // if it comes again, it is Emacs's too
-		} else {
-			own = append(own, folder)
-		}
-	}
-	return own
 }

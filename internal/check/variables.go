@@ -166,6 +166,9 @@ func (j *judge) checkVariables() {
 func (j *judge) checkFree(a access, doubt bool) {
 	at, declared := a.place(outline.Named, 0), j.source != nil && j.source.Variables[a.name]
 	homes := j.librariesThat(defines|mayDefine, a.name)
+	if !strings.Contains(a.name, "-") { // Any table of keywords has such words.
+		homes = j.librariesThat(defines, a.name)
+	}
 	lent := slices.ContainsFunc(j.librariesThat(binds|sets, a.name), func(l *library) bool {
 		return l != j.library && (j.reached[l] || j.units[l] != nil && (declared || j.source == nil || j.loadedFirst(l)))
 	})

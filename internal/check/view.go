@@ -230,6 +230,9 @@ func (w *world) patronsOf(l *library) []*library {
 
 // featureOf returns the name by which to require a library.
 func featureOf(l *library) string {
+	if slices.Contains([]string{"cl-macs", "cl-seq", "cl-extra", "cl-loaddefs"}, l.name) {
+		return "cl-lib"
+	}
 	if len(l.provides) > 0 && l.provides[0] != "" && !slices.Contains(l.provides, l.name) {
 		return l.provides[len(l.provides)-1]
 	}

@@ -68,8 +68,8 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	t := &target{flags: d.Flags, cmd: cmd, args: args}
 	config := d.config(t.open)
 	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
-	if config.Checking = stepper.BackgroundCheck; d.batch {
-		config.Checking = stepper.AwaitCheck
+	if config.Checking = stepper.CheckAtOnce; d.batch {
+		config.Checking = stepper.CheckOnDemand
 	}
 	if len(args) > 0 && args[0] == "-" {
 		// Standard input can be read only once, whatever restarts follow.

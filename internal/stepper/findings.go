@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"elcdbg/disasm"
@@ -12,23 +13,23 @@ import (
 	"elcdbg/vm"
 )
 
-// Checking says whether a session checks its file for faults.
+// Checking says when a session checks its file for faults, which can take a second.
 type Checking int
 
-// The ways of checking. Either starts with the loading, and goes on beside it.
+// The times for checking.
 const (
 	NoCheck Checking = iota
-	// AwaitCheck has every snapshot show the findings, however long they take.
-	AwaitCheck
-	// BackgroundCheck has snapshots show them once they are there.
-	BackgroundCheck
+	// CheckOnDemand waits for Findings, or for an error that needs explaining.
+	CheckOnDemand
+	// CheckAtOnce starts beside the loading. Snapshots have the findings once they are there.
+	CheckAtOnce
 )
 
 // checkup is the check of the file as it was last read.
 type checkup struct {
+	start     func() // only the first call does anything
 	done      chan struct{}
-	patience  <-chan time.Time // nil for no end
-	announced bool
+	patience  chan struct{} // closed when snapshots are to wait no longer
 	explained map[string]string
 
 	// These are set before done is closed.
@@ -37,26 +38,34 @@ type checkup struct {
 	err      error
 }
 
-func (s *Session) startCheck() {
+func (s *Session) planCheck() {
 	if s.checkup = nil; s.config.Checking == NoCheck {
 		return
 	}
-	c, setup := &checkup{done: make(chan struct{}), explained: map[string]string{}}, s.setup
-	if s.checkup = c; s.config.Checking == BackgroundCheck {
-		expired := make(chan time.Time)
-		c.patience = expired
-		time.AfterFunc(150*time.Millisecond, func() { close(expired) })
+	c, setup := &checkup{done: make(chan struct{}), patience: make(chan struct{}), explained: map[string]string{}}, s.setup
+	c.start = sync.OnceFunc(func() {
+		go func() {
+			defer close(c.done)
+			c.err = crash.Contain(func() (err error) {
+				c.checker, c.findings, err = check.ForRun(setup)
+				return err
+			})
+		}()
+	})
+	if s.checkup = c; s.config.Checking == CheckAtOnce {
+		c.start()
+		time.AfterFunc(150*time.Millisecond, func() { close(c.patience) })
+	} else {
+		close(c.patience)
 	}
-	go func() {
-		defer close(c.done)
-		c.err = crash.Contain(func() (err error) {
-			c.checker, c.findings, err = check.ForRun(setup)
-			return err
-		})
-	}()
 }
 
-// soFar returns the findings, or none if they are taking too long.
+func (c *checkup) wait() {
+	c.start()
+	<-c.done
+}
+
+// soFar returns the findings, or none if they are not there in time.
 func (c *checkup) soFar() []check.Finding {
 	if c == nil {
 		return nil
@@ -84,7 +93,7 @@ func (s *Session) Findings() (list []PlacedFinding, err error) {
 	if s.checkup == nil {
 		return nil, nil
 	}
-	<-s.checkup.done
+	s.checkup.wait()
 	for _, f := range s.checkup.findings {
 		list = append(list, PlacedFinding{viewFinding(f), f.Place()})
 	}
@@ -135,22 +144,6 @@ func (s *Session) markFindings(view *Code, code disasm.Code) {
 	}
 }
 
-// announceFindings tells of the findings at the first stop, where no screen shows them.
-func (s *Session) announceFindings() {
-	c := s.checkup
-	if s.config.Checking != AwaitCheck || c.announced {
-		return
-	}
-	c.announced = true
-	whole := s.fileFindings()
-	for _, f := range whole {
-		s.note("%s", f)
-	}
-	if more := len(c.soFar()) - len(whole); more > 0 {
-		s.note(`check finds faults in this file's code (%d); "findings" lists them`, more)
-	}
-}
-
 // String gives the severity, the message and the rule.
 func (f Finding) String() string { return fmt.Sprintf("%s: %s [%s]", f.Severity, f.Message, f.Rule) }
 
@@ -168,7 +161,7 @@ func (s *Session) explainFailure(p *point) {
 		failure.PC, failure.Function = pcOf(f), s.ownName(failure.Code)
 	}
 	c, key := s.checkup, fmt.Sprint(failure.Condition, failure.Name, failure.Function, failure.PC)
-	<-c.done
+	c.wait()
 	if _, known := c.explained[key]; !known && c.err == nil {
 		c.explained[key] = c.checker.Explain(failure)
 	}

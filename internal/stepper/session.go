@@ -141,7 +141,7 @@ func (s *Session) reload() error {
 	}
 	s.adopt(fresh)
 	s.fileFacts = fileFacts{suggestions: map[string]string{}}
-	s.startCheck()
+	s.planCheck()
 	s.edits, s.delivered, s.furthest, s.previous = nil, 0, moment{}, past{}
 	s.forgetHitsAfter(moment{phase: -1})
 	s.interrupting.Store(false)

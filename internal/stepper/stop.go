@@ -31,7 +31,6 @@ func (s *Session) settle(reason Reason) {
 		s.selected = r.faultingFrame()
 	}
 	s.chosen, s.traced = false, false
-	s.announceFindings()
 	s.updateDisplays()
 }
 
