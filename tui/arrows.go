@@ -19,12 +19,15 @@ type arrow struct {
 	next        int // the row whose jump is about to be taken, or -1
 }
 
-// arrows holds the lanes beside a listing, innermost first.
-type arrows [][]arrow
+// arrows is what is drawn beside a listing.
+type arrows struct {
+	lanes [][]arrow    // innermost first
+	stubs map[int]span // by row: the ends of those that found no lane
+}
 
 // newArrows takes links in the order of their targets, and gives short arrows the
-// inner lanes. Those that find no lane are left out.
-func newArrows(links []link, most int) (lanes arrows) {
+// inner lanes.
+func newArrows(links []link, most int) arrows {
 	var all []arrow
 	for _, l := range links {
 		from, to := l.from, l.to
@@ -38,18 +41,30 @@ func newArrows(links []link, most int) (lanes arrows) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b arrow) int { return cmp.Compare(a.last-a.first, b.last-b.first) })
+	drawn := arrows{stubs: map[int]span{}}
 	for _, a := range all {
-		for lane := range most {
-			if lane == len(lanes) {
-				lanes = append(lanes, nil)
-			}
-			if i := reaching(lanes[lane], a.first); i == len(lanes[lane]) || lanes[lane][i].first > a.last {
-				lanes[lane] = slices.Insert(lanes[lane], i, a)
-				break
+		if !drawn.lay(a, most) {
+			drawn.stubs[a.to] = span{"▸", choose(a.next >= 0, good, faint)}
+			for _, from := range a.from {
+				drawn.stubs[from] = span{choose(from < a.to, "↓", "↑"), choose(from == a.next, good, faint)}
 			}
 		}
 	}
-	return lanes
+	return drawn
+}
+
+// lay puts an arrow in the innermost lane that is free all along it, if there is one.
+func (d *arrows) lay(a arrow, most int) bool {
+	for n := range most {
+		if n == len(d.lanes) {
+			d.lanes = append(d.lanes, nil)
+		}
+		if i := reaching(d.lanes[n], a.first); i == len(d.lanes[n]) || d.lanes[n][i].first > a.last {
+			d.lanes[n] = slices.Insert(d.lanes[n], i, a)
+			return true
+		}
+	}
+	return false
 }
 
 // reaching returns the index of a lane's first arrow that does not end above a row.
@@ -58,14 +73,14 @@ func reaching(lane []arrow, at int) int {
 	return i
 }
 
-func (lanes arrows) row(at int) row {
-	if len(lanes) == 0 {
+func (d arrows) row(at int) row {
+	if len(d.lanes) == 0 {
 		return row{gap}
 	}
 	var r row
 	// across is the line from an outer lane towards the instruction.
 	across, tip := gap, gap
-	for _, lane := range slices.Backward(lanes) {
+	for _, lane := range slices.Backward(d.lanes) {
 		i := reaching(lane, at)
 		if i == len(lane) || lane[i].first > at {
 			r = append(r, across)
@@ -85,6 +100,9 @@ func (lanes arrows) row(at int) row {
 		} else if tip == gap {
 			tip = across
 		}
+	}
+	if stub, ok := d.stubs[at]; ok && tip == gap {
+		tip = stub
 	}
 	return append(r, tip, gap)
 }

@@ -61,6 +61,7 @@ func listing(code *stepper.Code, width int) table {
 			if len(line.Targets) > 0 {
 				text[2] = span{line.Operand + when(len(line.Targets) == 1, fmt.Sprintf(" (%d)", line.Targets[0])), flow}
 			}
+			text = append(text, span{when(line.Variable != "", when(line.Operand != "", " ")+line.Variable), faint})
 			r = join(r, choose(code.Counted && line.Count == 0, text.in(faint), text))
 			if remark := findingRemark(line.Findings); r.width()+remark.width() < width {
 				return spread(r, remark, width)

@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"elcdbg/internal/stepper"
 )
 
@@ -39,4 +41,28 @@ func (m *model) findingsAtCursor(width int) (rows []row) {
 		}
 	}
 	return rows
+}
+
+// sayFindings tells of those about the whole file.
+func (m *model) sayFindings() {
+	for _, f := range m.scene.Findings {
+		m.messages = append(m.messages, findingSpan(f, f.Message))
+	}
+}
+
+// A checkedMsg says that a check has ended since the scene was made.
+type checkedMsg struct{}
+
+func (m *model) awaitFindings() {
+	if done := m.scene.Checking; done != nil && done != m.awaited {
+		m.awaited = done
+		m.cmds = append(m.cmds, func() tea.Msg { <-done; return checkedMsg{} })
+	}
+}
+
+func (m *model) showLateFindings() {
+	if m.picking() {
+		m.picker.previewed = ""
+	}
+	m.do(func(*stepper.Session) error { return nil }, m.sayFindings)
 }

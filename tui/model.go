@@ -35,6 +35,8 @@ type model struct {
 	count      int
 	messages   []span // for the footer, until the next key
 
+	awaited <-chan struct{} // the check whose end will be heard of
+
 	job     *job
 	queue   []tea.Msg // input that waits for the job
 	cmds    []tea.Cmd
@@ -77,9 +79,7 @@ func (m *model) Init() tea.Cmd {
 		if n := len(m.scene.Breakpoints); n > 0 {
 			m.say(faint, "%d breakpoint%s set; B lists them", n, choose(n == 1, " is", "s are"))
 		}
-		for _, f := range m.scene.Findings {
-			m.messages = append(m.messages, findingSpan(f, f.Message))
-		}
+		m.sayFindings()
 		if len(functions) > 0 {
 			m.openPicker(functions)
 		}
@@ -116,6 +116,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.cmds = append(m.cmds, m.worker.wait)
 	case askMsg:
 		m.askForProgram(string(msg))
+	case checkedMsg:
+		m.queue = append(m.queue, msg)
 	case doneMsg:
 		m.finish(msg)
 	}
@@ -137,7 +139,7 @@ func (m *model) drain() {
 		i := 0
 		if m.job != nil {
 			// Commands from the command line wait until the program has its answer.
-			if i = slices.IndexFunc(m.queue, func(msg tea.Msg) bool { _, ok := msg.(lineMsg); return !ok }); i < 0 {
+			if i = slices.IndexFunc(m.queue, isFromUser); i < 0 {
 				return
 			}
 		}
@@ -154,8 +156,16 @@ func (m *model) drain() {
 			m.mouse(msg)
 		case lineMsg:
 			m.execute(string(msg))
+		case checkedMsg:
+			m.showLateFindings()
 		}
 	}
+}
+
+func isFromUser(msg tea.Msg) bool {
+	_, isKey := msg.(tea.KeyMsg)
+	_, isMouse := msg.(tea.MouseMsg)
+	return isKey || isMouse
 }
 
 // try starts a job, and gives its error to then.
@@ -185,6 +195,7 @@ func (m *model) finish(done doneMsg) {
 		}
 		m.scene = done.scene
 		m.invalidate()
+		m.awaitFindings()
 	}
 	then(done.err)
 	m.notify(done.notices)

@@ -53,12 +53,11 @@ func TestValueTree(t *testing.T) {
 }
 
 func TestFindings(t *testing.T) {
-	u := open(t, demoConfig("op:mult"))
-	finding := stepper.Finding{Severity: "error", Rule: "a-rule", Message: "the cause, and the cure"}
-	u.m.scene.Code.Lines[3].Findings = []stepper.Finding{finding}
-	u.m.invalidate()
-	u.resize(160, 45).sees("✖│ 5 varref demo-factor ✖ a-rule").lacks(finding.Message)
-	u.keys("k").sees(finding.Message)
+	config := motions(t, "(mo-grows 1)")
+	config.Checking = stepper.CheckAtOnce
+	const message = "nconc changes the constant (a)"
+	u := open(t, config).resize(160, 45).sees("! 3 nconc ! mutated-constant").lacks(message)
+	u.keys("jjj").sees(message)
 }
 
 // hostile has control characters wherever a file can put them.
@@ -131,4 +130,15 @@ func TestLimple(t *testing.T) {
 func TestScrollingSideways(t *testing.T) {
 	u := open(t, motions(t, `(mo-pass '(one two three four five six seven eight nine))`)).keys("\t").lacks("▸ x (one two three four five six")
 	u.keys("→→").sees("›…", "nine)").keys("←←").sees("▸ x (one")
+}
+
+func TestArrowsWithNoLane(t *testing.T) {
+	drawn := newArrows([]link{{from: 4, to: 0}, {from: 1, to: 2}}, 1)
+	var got []string
+	for at := range 5 {
+		got = append(got, strings.TrimRight(drawn.row(at).String(), " "))
+	}
+	if want := " ▸|╭─|╰▸|| ↑"; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -42,7 +42,7 @@ func (w *writer) dotLine(l *disasm.Listing, i int, args []string) {
 	if label := l.LabelName(i); label != "" {
 		w.printf(`%s:\l`, label)
 	}
-	w.printf(`%3d %s\l`, l.Lines[i].PC, dotEscape(w.instruction(l, i, args, longestInGraph)))
+	w.printf(`%3d %s\l`, l.Lines[i].PC, dotEscape(w.instruction(l, i, variableUsed(l, i, args, nil), longestInGraph)))
 	if l.Fault != nil && l.Fault.PC == int(l.Lines[i].PC) {
 		w.printf(`FAULT: %s\l`, dotEscape(l.Fault.Message))
 	}

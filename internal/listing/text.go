@@ -5,6 +5,7 @@ import (
 
 	"elcdbg/disasm"
 	"elcdbg/internal/safetext"
+	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
@@ -44,7 +45,7 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 		if line.Depth != bytecode.Unreachable {
 			depth = fmt.Sprint(line.Depth)
 		}
-		w.printf("  %-5s%5d %5s  %s\n", label, line.PC, depth, w.instruction(l, i, args, longestOperand))
+		w.printf("  %-5s%5d %5s  %s\n", label, line.PC, depth, w.instruction(l, i, variableUsed(l, i, args, source), longestOperand))
 		if fault != nil && fault.PC == int(line.PC) {
 			w.printf("%20s^ FAULT: %s\n", "", fault.Message)
 			fault = nil
@@ -55,8 +56,19 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 	}
 }
 
-// instruction spells line i, with the argument or callee that it uses.
-func (w *writer) instruction(l *disasm.Listing, i int, args []string, limit int) string {
+// variableUsed names the variable whose slot line i uses. Without a source, which may
+// be nil, only arguments have names.
+func variableUsed(l *disasm.Listing, i int, args []string, source *srcmap.Code) string {
+	if source != nil {
+		return source.VariableUsed(i)
+	} else if arg := l.Lines[i].Arg; arg > 0 {
+		return args[arg-1]
+	}
+	return ""
+}
+
+// instruction spells line i, with the variable or callee that it uses.
+func (w *writer) instruction(l *disasm.Listing, i int, variable string, limit int) string {
 	line := &l.Lines[i]
 	var operand, note string
 	if constant, _ := l.Constant(i); w.WithObject(constant) != nil {
@@ -65,8 +77,8 @@ func (w *writer) instruction(l *disasm.Listing, i int, args []string, limit int)
 		operand = l.Operand(w.Heap, i, limit)
 	}
 	switch {
-	case line.Arg > 0:
-		note = safetext.Line(args[line.Arg-1])
+	case variable != "":
+		note = safetext.Line(variable)
 	case line.Callee.IsTrue():
 		note = w.value(line.Callee, limit)
 	case operand == "":

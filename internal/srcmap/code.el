@@ -140,6 +140,15 @@
   (let ((elcdbg-map--here elcdbg-map--bounds))
     (apply compile arguments)))
 
+;; The peephole pass walks the list again and again.  With the notes scattered among
+;; its cells, a huge function would take ten times as long.
+(defun elcdbg-map--pack (arguments)
+  (let* ((old (car arguments)) (packed (copy-sequence old)) (new packed))
+    (while old
+      (puthash new (gethash old elcdbg-map--notes) elcdbg-map--notes)
+      (setq old (cdr old) new (cdr new)))
+    (cons packed (cdr arguments))))
+
 ;;; After the peephole pass
 
 (defun elcdbg-map--final-node (instruction own note previous last-node)
@@ -309,6 +318,7 @@ OWN is its note, and NOTE that or the note of the one that it replaced."
 (advice-add 'byte-compile-variable-set :around #'elcdbg-map--assign)
 (advice-add 'byte-compile-out :around #'elcdbg-map--emit)
 (advice-add 'byte-compile-goto :around #'elcdbg-map--emit)
+(advice-add 'byte-optimize-lapcode :filter-args #'elcdbg-map--pack)
 (advice-add 'byte-compile-lapcode :around #'elcdbg-map--assemble)
 (advice-add 'byte-compile-output-file-form :around #'elcdbg-map--write)
 (advice-add 'byte-compile-output-docform :around #'elcdbg-map--write)

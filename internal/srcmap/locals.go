@@ -66,6 +66,20 @@ func (c *Code) Locals(i int) (locals []Local) {
 	return locals
 }
 
+// VariableUsed names the variable whose slot an instruction reads or assigns, or is "".
+func (c *Code) VariableUsed(i int) string {
+	line := c.lines()[i]
+	if line.Op != bytecode.Dup && line.Op != bytecode.StackRef && (line.Op != bytecode.StackSet || !c.rows[i].assigns) {
+		return ""
+	}
+	for _, p := range c.placesAt(i) {
+		if v := c.variables[p.variable-1]; p.index == line.Depth-1-int(line.Operand) && v.shown {
+			return v.name
+		}
+	}
+	return ""
+}
+
 // Captures names the variables that a closure has among its constants, by index.
 func (c *Code) Captures() map[int]string {
 	names := map[int]string{}

@@ -65,21 +65,32 @@ func (c *checkup) wait() {
 	<-c.done
 }
 
-// soFar returns the findings, or none if they are not there in time.
-func (c *checkup) soFar() []check.Finding {
-	if c == nil {
-		return nil
-	}
+// isDone waits for the check, but only while there is patience.
+func (c *checkup) isDone() bool {
 	select {
 	case <-c.done:
 	case <-c.patience:
 	}
 	select {
 	case <-c.done:
-		return c.findings
+		return true
 	default:
+		return false
+	}
+}
+
+func (c *checkup) soFar() []check.Finding {
+	if c == nil || !c.isDone() {
 		return nil
 	}
+	return c.findings
+}
+
+func (s *Session) checkUnderWay() <-chan struct{} {
+	if s.config.Checking != CheckAtOnce || s.checkup.isDone() {
+		return nil
+	}
+	return s.checkup.done
 }
 
 // PlacedFinding is a Finding with where it is: NAME+PC, NAME, or "" for the whole file.

@@ -57,10 +57,14 @@ func (s *Session) viewCode(name string, code disasm.Code, running *vm.Code) *Cod
 	view.Limple = s.viewLimple(listing)
 	marks, counts := s.marks(listing), r.counts[running]
 	view.Lines = make([]Line, len(listing.Lines))
+	args := code.ArgNames(doc)
 	for i := range listing.Lines {
 		line := r.viewLine(listing, i, view.Constants)
 		if line.Breakpoint = marks[line.PC]; counts != nil {
 			line.Count = counts[i]
+		}
+		if arg := listing.Lines[i].Arg; arg > 0 {
+			line.Variable = args[arg-1]
 		}
 		view.Lines[i] = line
 		for _, from := range listing.Lines[i].Sources {

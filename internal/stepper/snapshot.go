@@ -34,6 +34,8 @@ type Snapshot struct {
 	// Findings are the errors and warnings of "check" about the whole file, such as
 	// that it is stale. Those about an instruction are in its Line.
 	Findings []Finding
+	// Checking is set while that check is under way, and is closed at its end.
+	Checking <-chan struct{}
 
 	Displays    []Display
 	Breakpoints []Breakpoint
@@ -117,8 +119,9 @@ type Line struct {
 	Label      string // set if something jumps here
 	Op         string
 	Operand    string
-	Targets    []int // the pcs that it may jump to
-	Constant   int   // index in Code.Constants of the one it uses, or -1
+	Variable   string // whose slot it reads or sets, if that is known
+	Targets    []int  // the pcs that it may jump to
+	Constant   int    // index in Code.Constants of the one it uses, or -1
 	Breakpoint Mark
 	Form       Span  // what it was compiled from; zero with no source
 	Count      int64 // how often it has run so far

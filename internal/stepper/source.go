@@ -219,7 +219,7 @@ func (s *Session) addSource(view *Code, f *lisp.Func) {
 	}
 	view.Source.Lines, view.Source.Breakpoints = m.code.Lines, s.lineMarks(m.file)
 	for i := range view.Lines {
-		view.Lines[i].Form = m.code.Span(i)
+		view.Lines[i].Form, view.Lines[i].Variable = m.code.Span(i), m.code.VariableUsed(i)
 	}
 	for index, name := range m.code.Captures() {
 		view.Constants[index].Name = name
