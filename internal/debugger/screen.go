@@ -14,11 +14,6 @@ import (
 )
 
 func (d *Debugger) runScreen(cmd *cobra.Command, config stepper.Config, commands []string) error {
-	if !term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("the debugger's screen needs a terminal; without one, use --batch -c COMMAND")
-	} else if os.Getenv("TERM") == "dumb" {
-		return errors.New("this terminal cannot draw the debugger's screen (TERM is dumb); use another, or --batch -c COMMAND")
-	}
 	// Progress, and what can go wrong with the file or with Emacs, is best said before
 	// the screen opens. That hides any warnings, so they are said there too.
 	var remarks bytes.Buffer
@@ -27,6 +22,11 @@ func (d *Debugger) runScreen(cmd *cobra.Command, config stepper.Config, commands
 	first, err := config.Open()
 	if err != nil {
 		return err
+	}
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("the debugger's screen needs a terminal; without one, use --batch -c COMMAND")
+	} else if os.Getenv("TERM") == "dumb" {
+		return errors.New("this terminal cannot draw the debugger's screen (TERM is dumb); use another, or --batch -c COMMAND")
 	}
 	d.Flags.Progress = nil
 	cmd.SetErr(&remarks)

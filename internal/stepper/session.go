@@ -164,7 +164,9 @@ func (s *Session) begin() {
 	case s.config.StopOnLoad:
 		toCall := g.reached
 		g.phase = 0
-		g.reached = func(r *run, p *point) bool { return toCall(r, p) || p.isInstruction() && r.active && r.inOwnCode() }
+		g.reached = func(r *run, p *point) bool {
+			return p.phase > 0 && toCall(r, p) || p.isInstruction() && r.active && r.inOwnCode()
+		}
 	}
 	s.travel(g)
 	s.settle("")
