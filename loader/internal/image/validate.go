@@ -13,8 +13,13 @@ func (img *Image) validate() error {
 	last := img.len() - 1
 	roots := img.record(ref(2 * last)).refs
 	v := validator{Image: img, heap: lisp.NewHeap(roots[rootMajor].number())}
-	for v.is(ref(2*v.symbols), kindSymbol) {
-		v.symbols++
+	// Two records of one name would be one symbol, which might be its own alias.
+	for names := map[string]bool{}; v.is(ref(2*v.symbols), kindSymbol); v.symbols++ {
+		name := string(v.record(ref(2 * v.symbols)).text)
+		if names[name] {
+			return fmt.Errorf("line %d: a second symbol of that name", v.symbols+1)
+		}
+		names[name] = true
 	}
 	if !v.soundRoots(roots) {
 		return fmt.Errorf("line %d: not the roots", last+1)
