@@ -166,7 +166,7 @@ func takes(op bytecode.Op) int {
 		return 3
 	case bytecode.Plus, bytecode.Diff, bytecode.Mult, bytecode.Quo, bytecode.Rem, bytecode.Max, bytecode.Min,
 		bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq,
-		bytecode.Cons, bytecode.Nth, bytecode.Aref, bytecode.Setcar, bytecode.Setcdr, bytecode.Switch:
+		bytecode.Cons, bytecode.Memq, bytecode.Assq, bytecode.Nth, bytecode.Aref, bytecode.Setcar, bytecode.Setcdr, bytecode.Switch:
 		return 2
 	case bytecode.Add1, bytecode.Sub1, bytecode.Negate, bytecode.Car, bytecode.Cdr, bytecode.CarSafe, bytecode.CdrSafe,
 		bytecode.Not, bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp,

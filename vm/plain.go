@@ -129,14 +129,10 @@ func (m *Machine) switchTarget(f *frame, at int32, key, table lisp.Value) *fused
 	if t == nil || t.HasCustomTest() {
 		return nil
 	}
-	pc, found, sure := m.Glance(t, m.Bare(key))
-	if !sure {
-		var err error
-		if pc, found, err = m.GetHash(t, key); err != nil {
-			return nil
-		}
-	}
-	if !found {
+	pc, found, err := m.GetHash(t, key)
+	if err != nil {
+		return nil
+	} else if !found {
 		return f.code.runs[at+1]
 	}
 	target := f.code.caseAt(at, pc)

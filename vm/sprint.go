@@ -183,6 +183,28 @@ resume:
 					goto giveUp
 				}
 				*r.at(run.dst) = list.Car()
+			case bytecode.Memq:
+				key, list := m.Bare(r.get(run.a)), r.get(run.b)
+				for n := shortList; list.IsCons() && m.Bare(list.Car()) != key; list = list.Cdr() {
+					if n--; n == 0 {
+						goto giveUp
+					}
+				}
+				if !list.IsList() {
+					goto giveUp
+				}
+				*r.at(run.dst) = list
+			case bytecode.Assq:
+				key, list := m.Bare(r.get(run.a)), r.get(run.b)
+				for n := shortList; list.IsCons() && (!list.Car().IsCons() || m.Bare(list.Car().Car()) != key); list = list.Cdr() {
+					if n--; n == 0 {
+						goto giveUp
+					}
+				}
+				if !list.IsList() {
+					goto giveUp
+				}
+				*r.at(run.dst) = list.Car()
 			case bytecode.Setcar:
 				a, v := r.get(run.a), r.get(run.b)
 				if !a.IsCons() {
@@ -252,6 +274,20 @@ resume:
 					*undone[i].symbol.Raw(lisp.ValueCell) = undone[i].value
 				}
 				m.bindings = m.bindings[:len(m.bindings)-len(undone)]
+
+			case bytecode.Switch:
+				key, table := m.Bare(r.get(run.a)), r.get(run.b).HashTable()
+				if table == nil || !table.IsSmall() {
+					goto aside
+				}
+				code := r.frame.code
+				target := code.caseAt(run.last, table.Glance(key))
+				if target < 0 || code.runs[target] == nil {
+					goto aside
+				}
+				code.switched[target]++
+				run = code.runs[target]
+				continue
 
 			case bytecode.Call, opOther:
 				if run.moves > 0 {
@@ -364,6 +400,9 @@ resume:
 		}
 	}
 }
+
+// shortList is how far sprint follows a list, which may be circular.
+const shortList = 4096
 
 func productFits(a, b int64) bool {
 	return bits.Len64(uint64(a^a>>63))+bits.Len64(uint64(b^b>>63)) <= 60

@@ -22,7 +22,6 @@ type bench struct {
 	rounds        int
 	processor     bool
 	only          *regexp.Regexp
-	guide         string
 }
 
 func main() {
@@ -33,7 +32,6 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each side runs")
 	flag.BoolVar(&b.processor, "cpu", false, "compare processor time, which a busy machine disturbs less")
 	flag.TextVar(b.only, "only", b.only, "measure the rows whose names match this `regexp`")
-	flag.StringVar(&b.guide, "pgo", "", "measure nothing, but write to this `file` a profile to guide the compiler")
 	flag.Parse()
 	if err := b.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -55,8 +53,6 @@ func (b *bench) run() (err error) {
 	rows, err := b.rows()
 	if err != nil {
 		return err
-	} else if b.guide != "" {
-		return b.writeGuide(rows, b.guide)
 	}
 	fmt.Printf("%-22s %9s %9s %6s %9s %9s %6s\n", "", "ours", "peer", "ratio", "ours", "peer", "ratio")
 	product, kernels := 1.0, 0.0

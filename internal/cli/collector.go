@@ -17,7 +17,7 @@ func TuneCollector() {
 	budget := heap.Budget()
 	debug.SetMemoryLimit(int64(budget))
 	debug.SetGCPercent(-1) // or the ballast itself would start a collection
-	ballast = make([]byte, min(24<<20, budget/16))
+	ballast = make([]byte, min(8<<20, budget/16))
 	preferHugePages(int(min(128<<20, budget/8)))
 	debug.SetGCPercent(200)
 }

@@ -105,19 +105,19 @@ func (t *HashTable) Copy() *HashTable {
 	return &c
 }
 
-// Glance is GetHash for a switch, whose keys are mostly a few symbols or fixnums:
-// to look at each is quicker than to hash. It says whether it could tell.
-func (h *Heap) Glance(t *HashTable, key Value) (v Value, found, sure bool) {
-	const few = 12
-	if len(t.entries) > few || !key.IsSymbol() && !key.IsFixnum() {
-		return Nil, false, false
-	}
+
+// IsSmall reports whether a look at each key is quicker than hashing, and as good.
+func (t *HashTable) IsSmall() bool { return len(t.entries) <= 16 && t.custom == nil }
+
+// Glance returns the value of the key that is the very same as key, or nil. It
+// serves a switch, whose keys are mostly a few symbols or fixnums.
+func (t *HashTable) Glance(key Value) Value {
 	for i := range t.entries {
-		if e := &t.entries[i]; h.Bare(e.key) == key {
-			return e.value, true, true
+		if e := &t.entries[i]; e.key == key {
+			return e.value
 		}
 	}
-	return Nil, false, true
+	return Nil
 }
 
 // GetHash returns the value of key, and whether it has one.
