@@ -25,7 +25,7 @@ const roomyCollector = "(setq gc-cons-threshold (* 64 1024 1024))"
 var idleBreakpoints = strings.Fields(`
 	dired find-file ffap calc org-mode butterfly tetris morse-region zone yes-or-no-p
 	op:unbind-all op:interactive-p* op:save-window-excursion* op:save-current-buffer-OBSOLETE op:catch*
-	op:condition-case* op:temp-output-buffer-setup* op:temp-output-buffer-show* op:forward-word op:upcase`)
+	op:condition-case* op:temp-output-buffer-setup* op:temp-output-buffer-show* op:forward-word op:indent-to`)
 
 // rows makes the files that the work needs, and lists the work.
 func (b *bench) rows() ([]row, error) {

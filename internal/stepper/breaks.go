@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"elcdbg/breakpoints"
+	"elcdbg/vm/bytecode"
 )
 
 // A breakpoint counts its hits by their moments, so that passing one again
@@ -17,6 +18,16 @@ type breakpoint struct {
 	first, last, from moment // from is the hit from which it fires
 	deleted           bool
 	unreachable       error // for one on a line: why it cannot fire
+	// opcodes remembers what the pattern said of each, as all code is held against it.
+	opcodes [256]struct{ known, matches bool }
+}
+
+func (b *breakpoint) coversOpcode(in bytecode.Instruction) bool {
+	o := &b.opcodes[in.Op]
+	if !o.known {
+		o.known, o.matches = true, b.MatchesOpcode(in.Op.String())
+	}
+	return o.matches
 }
 
 func (b *breakpoint) count(at moment) {

@@ -144,7 +144,7 @@ func (r *run) nameCalled(f *lisp.Func) lisp.Value {
 // sitesIn finds the instructions of f that breakpoints cover, by pc.
 func (r *run) sitesIn(f *lisp.Func, instructions []bytecode.Instruction, list []*breakpoint) (sites map[int][]*breakpoint) {
 	for _, b := range list {
-		covers := r.coverage(b.Spec, f)
+		covers := r.coverage(b, f)
 		if covers == nil {
 			continue
 		}
@@ -160,9 +160,9 @@ func (r *run) sitesIn(f *lisp.Func, instructions []bytecode.Instruction, list []
 	return sites
 }
 
-// coverage returns the test for the instructions of f that spec covers, or nil for none.
-func (r *run) coverage(spec breakpoints.Spec, f *lisp.Func) func(bytecode.Instruction) bool {
-	switch spec.Kind {
+// coverage returns the test for the instructions of f that b covers, or nil for none.
+func (r *run) coverage(b *breakpoint, f *lisp.Func) func(bytecode.Instruction) bool {
+	switch spec := b.Spec; spec.Kind {
 	case breakpoints.Entry, breakpoints.Address:
 		if subr := r.definition(spec.Name).Subr(); subr != nil && spec.Kind == breakpoints.Entry && r.isWithin(f, spec.In) {
 			return func(in bytecode.Instruction) bool { return in.Op.Function() == subr.Name }
@@ -173,7 +173,7 @@ func (r *run) coverage(spec breakpoints.Spec, f *lisp.Func) func(bytecode.Instru
 		return r.lineCoverage(spec, f)
 	case breakpoints.Opcode:
 		if r.isWithin(f, spec.In) && (spec.In != "" || r.s.setup.File() == nil || r.isOwn(f)) {
-			return func(in bytecode.Instruction) bool { return spec.MatchesOpcode(in.Op.String()) }
+			return b.coversOpcode
 		}
 	}
 	return nil

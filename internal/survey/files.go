@@ -69,12 +69,15 @@ func Map[F, T any](files []F, work func(file F) T) iter.Seq[T] {
 		// Little outlives each file, so the collector would run all the time. It
 		// counts these pages, which are never touched, as live.
 		defer runtime.KeepAlive(make([]byte, 32<<20))
-		ahead := 2 * runtime.GOMAXPROCS(0)
+		// Files differ much in size, so the others must be able to run well ahead of a large one.
+		ahead, busy := 32*runtime.GOMAXPROCS(0), make(chan struct{}, runtime.GOMAXPROCS(0))
 		results, done := make([]T, len(files)), make([]chan error, len(files))
 		for i := -ahead; i < len(files); i++ {
 			if next := i + ahead; next < len(files) {
 				done[next] = make(chan error, 1)
 				go func() {
+					busy <- struct{}{}
+					defer func() { <-busy }()
 					done[next] <- crash.Contain(func() error { results[next] = work(files[next]); return nil })
 				}()
 			}
