@@ -105,7 +105,6 @@ func (t *HashTable) Copy() *HashTable {
 	return &c
 }
 
-
 // IsSmall reports whether a look at each key is quicker than hashing, and as good.
 func (t *HashTable) IsSmall() bool { return len(t.entries) <= 16 && t.custom == nil }
 
