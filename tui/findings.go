@@ -54,7 +54,7 @@ func (m *model) sayFindings() {
 type checkedMsg struct{}
 
 func (m *model) awaitFindings() {
-	if done := m.scene.Checking; done != nil && done != m.awaited {
+	if done := m.scene.checking; done != nil && done != m.awaited {
 		m.awaited = done
 		m.cmds = append(m.cmds, func() tea.Msg { <-done; return checkedMsg{} })
 	}

@@ -12,8 +12,9 @@ import (
 type scene struct {
 	*stepper.Snapshot
 	// browsed is the code that the user has followed a link to, if any.
-	browsed *stepper.Code
-	log     []string
+	browsed  *stepper.Code
+	log      []string
+	checking <-chan struct{} // see stepper.Session.CheckUnderWay
 }
 
 // code returns the code on show, or nil.

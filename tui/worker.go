@@ -88,7 +88,7 @@ func (w *worker) start(job func(*stepper.Session) error, browsed string) {
 }
 
 func (w *worker) look(browsed string) *scene {
-	s := &scene{Snapshot: w.session.Snapshot(), log: w.log}
+	s := &scene{checking: w.session.CheckUnderWay(), Snapshot: w.session.Snapshot(), log: w.log}
 	if browsed != "" {
 		// If the function has gone, the running code is shown again.
 		s.browsed, _ = w.session.Listing(browsed)

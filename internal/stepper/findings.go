@@ -86,7 +86,9 @@ func (c *checkup) soFar() []check.Finding {
 	return c.findings
 }
 
-func (s *Session) checkUnderWay() <-chan struct{} {
+// CheckUnderWay returns a channel that is closed at the end of the check, or nil if
+// snapshots have its findings already.
+func (s *Session) CheckUnderWay() <-chan struct{} {
 	if s.config.Checking != CheckAtOnce || s.checkup.isDone() {
 		return nil
 	}

@@ -34,8 +34,6 @@ type Snapshot struct {
 	// Findings are the errors and warnings of "check" about the whole file, such as
 	// that it is stale. Those about an instruction are in its Line.
 	Findings []Finding
-	// Checking is set while that check is under way, and is closed at its end.
-	Checking <-chan struct{}
 
 	Displays    []Display
 	Breakpoints []Breakpoint

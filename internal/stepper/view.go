@@ -74,8 +74,7 @@ func (s *Session) remember() past {
 func (s *Session) Snapshot() *Snapshot {
 	r := s.run
 	snap := &Snapshot{
-		Checking: s.checkUnderWay(),
-		File:     s.fileName(), Emacs: s.setup.Release(), Stop: s.Stop(), Progress: s.position(),
+		File: s.fileName(), Emacs: s.setup.Release(), Stop: s.Stop(), Progress: s.position(),
 		Bindings: r.viewBindings(s.previous.bindings), Handlers: r.viewHandlers(),
 		Displays: slices.Clone(s.displays), Breakpoints: s.Breakpoints(), Output: r.output.text(),
 		Findings: s.fileFindings(), Mapping: s.config.Source,
