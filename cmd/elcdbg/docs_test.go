@@ -21,7 +21,10 @@ func readDoc(t *testing.T, name string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-var consoleBlock = regexp.MustCompile("(?s)```console( emacs)?\n(.*?)```")
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console( emacs)?\n(.*?)```")
+	goCommand    = regexp.MustCompile(`go \w+ \./\S+`)
+)
 
 // TestExamples runs the console blocks of the manual from the project's root. In
 // their output, "…" stands for any text. A block marked "emacs" gets one.
@@ -55,7 +58,7 @@ func runExample(t *testing.T, block, emacs string) {
 			folder = to
 		} else if !strings.HasPrefix(line, "elcdbg ") {
 			// Building and testing cannot be done from within a test.
-			if ci := readDoc(t, ".ci/run"); !strings.Contains(ci, line) {
+			if program := goCommand.FindString(line); program == "" || !strings.Contains(readDoc(t, ".ci/run"), program) {
 				t.Errorf(".ci/run does not run %q", line)
 			}
 		} else {
