@@ -52,6 +52,8 @@ File names are given as bytes."
          (lambda (_) (expand-file-name "out.elc" folder)))
         (byte-compile-log-warning-function #'elcdbg-build--note)
         (byte-optimize optimize)
+        ;; Macros must not see that this file is being loaded.
+        (load-file-name nil) (load-true-file-name nil) (load-in-progress nil)
         (gc-cons-threshold (* 64 1024 1024))
         (ignored-local-variables
          (append '(no-byte-compile) (and (not optimize) '(byte-optimize))

@@ -55,7 +55,9 @@ func BenchmarkHistoryMemory(b *testing.B) {
 	for _, clock := range []int{benchClock, 100 * benchClock} {
 		b.Run(fmt.Sprint(clock), func(b *testing.B) {
 			for b.Loop() {
-				s := start(b, Config{Expr: endless})
+				// Not start, whose cleanup would keep every round's session alive.
+				s := New(Config{Expr: endless, Open: opener(30, "motions", "")})
+				must(b, s.Start())
 				must(b, s.Goto(clock))
 				must(b, s.Back(1))
 				b.ReportMetric(float64(liveHeap())/(1<<20), "live-MiB")

@@ -3,6 +3,8 @@ package stepper
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"elcdbg/internal/compile"
@@ -58,5 +60,32 @@ func expectLocals(t *testing.T, state State, expected string) {
 	}
 	if len(state.Locals) > 0 {
 		t.Errorf("line %d: also shows %v", state.Line, state.Locals)
+	}
+}
+
+func TestRestartRebuilds(t *testing.T) {
+	emacs, path := oracle.Require(t, 30), filepath.Join(t.TempDir(), "twice.el")
+	save := func(above, factor string) {
+		must(t, os.WriteFile(path, []byte(";; -*- lexical-binding: t -*-\n"+above+"(defun twice (x)\n  (ignore (random))\n  (* x "+factor+"))\n"), 0o600))
+	}
+	save("", "2")
+	var built *compile.Result
+	s := start(t, Config{
+		Expr: "(twice 5)", Breaks: []string{"twice.el:4"}, Source: true,
+		Open: func() (setup *loader.Setup, err error) {
+			if built, err = compile.Build(t.Context(), path, compile.Options{Emacs: emacs.Path, Map: true}); err != nil {
+				return nil, err
+			}
+			return loader.NewSetup(t.Context(), loader.Options{Emacs: "none", File: built.File})
+		},
+		MapOf: func(context.Context, string, func(string)) (*srcmap.Map, error) { return built.Map, built.MapError },
+	})
+	save("\n;; Two lines more.\n", "3")
+	must(t, s.Restart())
+	if state := s.State(); state.Stop != AtBreak || state.Line != 6 {
+		t.Errorf("stopped at %+v", state)
+	}
+	if must(t, s.Continue()); s.State().Value != "15" {
+		t.Errorf("ended at %+v", s.State())
 	}
 }
