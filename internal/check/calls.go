@@ -378,7 +378,7 @@ func (j *judge) reportUnloaded(at place, name, failure string, homes []*library,
 	}
 	// A library that could not be read may load it, but hardly one of the user's own.
 	doubt = doubt || j.blind && j.units[homes[0]] == nil && (j.emacs.release != "" || j.source == nil && j.partial)
-	doubt = doubt || slices.ContainsFunc(homes, j.comesWithDeclared)
+	doubt = doubt || slices.ContainsFunc(homes, j.comesWithDeclared) || slices.ContainsFunc(homes, j.mayBeLoadedByName)
 	j.report(at, missingRequire, j.oncePer(homes[0], Warning.unless(doubt)),
 		"%s is from %s, which nothing here loads (%s). Add (require '%[2]s), outside any eval-when-compile.",
 		name, featureOf(homes[0]), failure)

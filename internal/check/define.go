@@ -121,12 +121,18 @@ func (s *scanner) noteDefalias(step flow.Step) {
 // noteComputedName gives the benefit of the doubt to the names that a defalias or
 // an autoload of a computed symbol may define.
 func (s *scanner) noteComputedName(name *flow.Value) {
+	s.stems = appendStem(s.stems, name)
+	s.tables[s.in.offset] |= ofFunctions
+}
+
+// appendStem adds the fixed start of a name that is made with format or concat.
+func appendStem(stems []string, name *flow.Value) []string {
 	if name.Calls("intern") {
 		if stem, _, _ := strings.Cut(textOf(name.Arg(0).Arg(0)), "%"); len(stem) > 2 {
-			s.stems = append(s.stems, stem)
+			return append(stems, stem)
 		}
 	}
-	s.tables[s.in.offset] |= ofFunctions
+	return stems
 }
 
 // table says what the lists in a top-level form may hold, going by what its code
@@ -189,6 +195,7 @@ func (s *scanner) noteLoad(step flow.Step) {
 	optional := len(v.Args) > 2 && (v.Arg(2).Kind != flow.Literal || v.Arg(2).Literal.IsTrue())
 	switch {
 	case feature == "":
+		s.featureStems = appendStem(s.featureStems, v.Arg(0))
 		s.tables[s.in.offset] |= ofFeatures
 		s.partial = s.partial || s.in.loadTime // there is no telling what it loads
 	case s.in.loadTime:

@@ -25,6 +25,8 @@ type library struct {
 
 	// requires are loaded with it; loads may be, or may be later.
 	requires, loads, provides []string
+	// featureStems start the names of those that it works out before loading them.
+	featureStems []string
 	// partial says that some of it could not be read.
 	partial bool
 }

@@ -79,6 +79,16 @@ func (v *view) madeUp(name string) bool {
 	return slices.ContainsFunc(v.stems, func(stem string) bool { return strings.Contains(name, stem) })
 }
 
+// mayBeLoadedByName reports whether a library at hand makes up names such as l's to load.
+func (v *view) mayBeLoadedByName(l *library) bool {
+	for other := range v.reached {
+		if slices.ContainsFunc(other.featureStems, func(stem string) bool { return strings.HasPrefix(l.name, stem) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // definitions returns those of a name that the library can count on, and else,
 // with present false, those that are anywhere.
 func (v *view) definitions(name string) (list []*definition, present bool) {

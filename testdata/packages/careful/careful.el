@@ -49,6 +49,10 @@
   (let ((careful-shared x) (careful-parts-level 2) (level 1))
     (list level (careful-parts-run) (careful-parts-red) (eql x 1.5))))
 
+(defun careful-plug (name) (require (intern (format "careful-plug-%s" name))))
+
+(defun careful-plugged () (careful-plug-mail-send))
+
 (defun careful-read () careful-shared)
 
 (defun careful-dead ()
