@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"strings"
+
+	"elcdbg/internal/safetext"
 )
 
 // bufferTable shows the text around point. What narrowing hides is faint, and in brackets.
@@ -38,7 +40,7 @@ func bufferTable(s *scene, width int) table {
 			if narrowed && at == b.End {
 				text = append(text, span{"⟧", warning})
 			}
-			shown := expandTabs(string(c), column)
+			shown := safetext.Expanded(string(c), column)
 			text, column = text.extend(shown, choose(at < b.Begin || at >= b.End, faint, plain)), column+cells(shown)
 		}
 		margin := number(b.FirstLine+i, b.FirstLine+len(lines)-1) + " "

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/safetext"
 	"elcdbg/internal/stepper"
 )
 
@@ -59,7 +60,7 @@ func sourceAnchor(code *stepper.Code) (line int) {
 // start of it in view.
 func sourceText(text string, line int, form stepper.Span, width int) row {
 	if line != form.Line {
-		return row{{expandTabs(text, 0), plain}}
+		return row{{safetext.Expanded(text, 0), plain}}
 	}
 	runes := []rune(text)
 	from, to := min(form.Column, len(runes)), len(runes)
@@ -68,7 +69,7 @@ func sourceText(text string, line int, form stepper.Span, width int) row {
 	}
 	var r row
 	for i, part := range [][]rune{runes[:from], runes[from:to], runes[to:]} {
-		r = append(r, span{expandTabs(string(part), r.width()), choose(i == 1, marked, plain)})
+		r = append(r, span{safetext.Expanded(string(part), r.width()), choose(i == 1, marked, plain)})
 	}
 	return r.from(r[:1].width() + min(r[1:2].width(), width/2) + 1 - width)
 }

@@ -142,7 +142,7 @@ func spread(main, remark row, width int) row {
 func wrap(text string, s style, width int) (rows []row) {
 	width = max(width, 2)
 	for line := range strings.SplitSeq(text, "\n") {
-		line, _ = measure(expandTabs(line, 0))
+		line, _ = measure(safetext.Expanded(line, 0))
 		for {
 			// Only the start is measured, so that a huge line takes linear time.
 			head := line[:min(len(line), 8*width)]
@@ -160,24 +160,6 @@ func wrap(text string, s style, width int) (rows []row) {
 		}
 	}
 	return rows
-}
-
-// expandTabs replaces the tabs of text that starts at a column.
-func expandTabs(text string, at int) string {
-	const stop = 8
-	if !strings.Contains(text, "\t") {
-		return text
-	}
-	var b strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "\t")
-		if b.WriteString(before); !found {
-			return b.String()
-		}
-		at += cells(before)
-		b.WriteString(spaces(stop - at%stop))
-		at, text = at+stop-at%stop, after
-	}
 }
 
 // from drops the first cells of a row, to scroll it sideways.

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/listing"
@@ -39,7 +38,7 @@ Of an .eln, the byte-code that it still holds is listed.
 			if asJSON {
 				options.Format = "json"
 			}
-			options.Functions, options.Terminal = args[1:], term.IsTerminal(int(os.Stdout.Fd()))
+			options.Functions, options.Terminal = args[1:], cli.IsTerminal(os.Stdout)
 			var file *loader.File
 			var err error
 			switch {

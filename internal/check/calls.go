@@ -399,13 +399,15 @@ func (j *judge) comesWithDeclared(l *library) bool {
 	if j.source == nil {
 		return false
 	}
-	with := map[*library]bool{}
-	for _, name := range j.source.Functions {
-		if declared := j.resolve(name, j.library); declared != nil && declared != j.library {
-			j.followAll(with, declared, declared.requires)
+	if j.withDeclared == nil {
+		j.withDeclared = map[*library]bool{}
+		for _, name := range j.source.Functions {
+			if declared := j.resolve(name, j.library); declared != nil && declared != j.library {
+				j.followAll(j.withDeclared, declared, declared.requires)
+			}
 		}
 	}
-	return with[l]
+	return j.withDeclared[l]
 }
 
 func (j *judge) reportSetter(c call, inner string, doubt bool) {

@@ -161,6 +161,8 @@ type judge struct {
 	callees   map[string]map[*library]bool
 	binders   map[string]string
 	wanted    map[*library]bool // those whose require a warning has asked for
+
+	withDeclared map[*library]bool // see comesWithDeclared
 }
 
 func (w *world) newJudge(u *unit) *judge {

@@ -46,7 +46,7 @@ func listSource(code *stepper.Code) []string {
 	}
 	list := []string{fmt.Sprintf("%s in %s", code.Name, source.File)}
 	for n := first; n <= last; n++ {
-		list = append(list, fmt.Sprintf("%1s%1s%4d  %s", markSigns[source.Breakpoints[n]], when(n == form.Line, ">"), n, safetext.Expanded(source.Lines[n-1])))
+		list = append(list, fmt.Sprintf("%1s%1s%4d  %s", markSigns[source.Breakpoints[n]], when(n == form.Line, ">"), n, safetext.Expanded(source.Lines[n-1], 0)))
 		if n == form.Line {
 			list = append(list, strings.Repeat(" ", len("*>1234  "))+underline([]rune(source.Lines[n-1]), form))
 		}
@@ -56,7 +56,9 @@ func listSource(code *stepper.Code) []string {
 
 // underline returns the line that marks a form in its first line of text.
 func underline(text []rune, form stepper.Span) string {
-	width := func(runes int) int { return ansi.StringWidth(safetext.Expanded(string(text[:min(runes, len(text))]))) }
+	width := func(runes int) int {
+		return ansi.StringWidth(safetext.Expanded(string(text[:min(runes, len(text))]), 0))
+	}
 	from, to := width(form.Column), width(len(text))
 	if form.EndLine == form.Line {
 		to = width(form.EndColumn)
@@ -70,7 +72,7 @@ func currentLine(code *stepper.Code) string {
 		return ""
 	}
 	n := code.Lines[code.Current].Form.Line
-	return fmt.Sprintf("%s:%d  %s", code.Source.File, n, safetext.Expanded(strings.TrimSpace(code.Source.Lines[n-1])))
+	return fmt.Sprintf("%s:%d  %s", code.Source.File, n, safetext.Expanded(strings.TrimSpace(code.Source.Lines[n-1]), 0))
 }
 
 func listLocals(snap *stepper.Snapshot) []string {

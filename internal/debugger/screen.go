@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"elcdbg/internal/cli"
 	"elcdbg/internal/stepper"
 	"elcdbg/loader"
 )
@@ -23,7 +23,7 @@ func (d *Debugger) runScreen(cmd *cobra.Command, config stepper.Config, commands
 	if err != nil {
 		return err
 	}
-	if !term.IsTerminal(int(os.Stdout.Fd())) {
+	if !cli.IsTerminal(os.Stdout) {
 		return errors.New("the debugger's screen needs a terminal; without one, use --batch -c COMMAND")
 	} else if os.Getenv("TERM") == "dumb" {
 		return errors.New("this terminal cannot draw the debugger's screen (TERM is dumb); use another, or --batch -c COMMAND")

@@ -27,6 +27,6 @@ func (w *writer) sourceLine(code *srcmap.Code, i int) {
 		return
 	}
 	if line := code.Span(i).Line; line > 0 && (i == 0 || code.Span(i-1).Line != line) {
-		w.printf("  ;; %d: %s\n", line, safetext.Expanded(strings.TrimSpace(code.Lines[line-1])))
+		w.printf("  ;; %d: %s\n", line, safetext.Expanded(strings.TrimSpace(code.Lines[line-1]), 0))
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"elcdbg/internal/compile"
 )
 
 // elnName is the name BASE-PATH-CONTENT.eln that Emacs gives the native code of
@@ -40,7 +42,7 @@ func trueName(stem string) string {
 }
 
 // sourceOf returns STEM.el or STEM.el.gz, whichever exists, else "".
-func sourceOf(stem string) string { return firstFile(stem+".el", stem+".el.gz") }
+func sourceOf(stem string) string { return compile.SourceOf(stem + ".elc") }
 
 // isAt reports whether n is for the source of that true name. The library of
 // the Emacs that made it, in the folder lisp, is named from there.

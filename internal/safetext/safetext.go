@@ -16,11 +16,14 @@ func Line(s string) string { return escape(s, "") }
 // Lines is Line, but leaves line ends and tabs alone.
 func Lines(s string) string { return escape(s, "\n\t") }
 
-// Expanded is Line for a line of a file: a tab becomes spaces, up to a multiple of 8 columns.
-func Expanded(s string) string {
+// Expanded is Line for text of a file that starts at a column: a tab becomes spaces,
+// up to a multiple of 8 columns.
+func Expanded(s string, column int) string {
 	const tab = 8
+	if !strings.Contains(s, "\t") {
+		return Line(s)
+	}
 	var out strings.Builder
-	column := 0
 	for i, part := range strings.Split(s, "\t") {
 		if part = Line(part); i > 0 {
 			part = strings.Repeat(" ", tab-column%tab) + part
