@@ -3,7 +3,6 @@ package check
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -120,8 +119,7 @@ func (c *Command) find(ctx context.Context, files []string, problems *cli.Proble
 }
 
 func (c *Command) print(out io.Writer, r *Result) {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	encoder := safetext.JSON(out)
 	for _, f := range r.Findings {
 		if c.JSON {
 			_ = encoder.Encode(jsonFor(r, f)) // only the write can fail, and Flush says so

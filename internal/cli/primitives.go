@@ -2,12 +2,12 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 
+	"elcdbg/internal/safetext"
 	"elcdbg/loader"
 )
 
@@ -28,8 +28,7 @@ func (l PrimitiveList) Write(w io.Writer, setup *loader.Setup) error {
 		shown = lacking
 	}
 	if l.JSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
+		encoder := safetext.JSON(out)
 		for _, p := range shown {
 			if err := encoder.Encode(map[string]any{"name": p.Name, "family": p.Family, "supported": p.Supported}); err != nil {
 				return err

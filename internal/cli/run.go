@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -213,9 +212,7 @@ func (r *Run) printJSON(v lisp.Value, err error) {
 	} else {
 		line.Value = new(r.m.Prin1(v))
 	}
-	encoder := json.NewEncoder(r.console.out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(line) // The last Flush reports a failure.
+	_ = safetext.JSON(r.console.out).Encode(line) // The last Flush reports a failure.
 	_ = r.console.Flush()
 }
 

@@ -2,12 +2,12 @@ package command
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/safetext"
 	"elcdbg/internal/stepper"
 )
 
@@ -179,8 +179,6 @@ func set(s *session, args string) (Result, error) {
 
 func state(s *session, _ string) (Result, error) {
 	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(s.State())
+	err := safetext.JSON(&line).Encode(s.State())
 	return Result{Text: strings.TrimSuffix(line.String(), "\n")}, err
 }

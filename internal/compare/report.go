@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -73,9 +72,7 @@ func (r *report) write(w io.Writer, asJSON bool) error {
 	for _, run := range r.runs() {
 		run.Output, run.Messages = cli.WithOctalBytes([]byte(run.Output)), cli.WithOctalBytes([]byte(run.Messages))
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
+	return safetext.JSON(w).Encode(r)
 }
 
 func (r *report) text() string {

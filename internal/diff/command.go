@@ -3,7 +3,6 @@ package diff
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"elcdbg/internal/cli"
 	"elcdbg/internal/compile"
 	"elcdbg/internal/near"
+	"elcdbg/internal/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
@@ -154,8 +154,7 @@ func (c *Command) report(cmd *cobra.Command, out *bufio.Writer, sides [2]*side, 
 		status = max(status, cli.Failed)
 	}
 	if c.JSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
+		encoder := safetext.JSON(out)
 		if run != nil {
 			return status, encoder.Encode(run)
 		}

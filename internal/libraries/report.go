@@ -3,7 +3,6 @@ package libraries
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -15,8 +14,7 @@ import (
 
 // WriteJSON writes a line for each outcome.
 func WriteJSON(w io.Writer, outcomes []Outcome) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	encoder := safetext.JSON(w)
 	for _, o := range outcomes {
 		if err := encoder.Encode(o); err != nil {
 			return err

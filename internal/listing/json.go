@@ -1,10 +1,10 @@
 package listing
 
 import (
-	"encoding/json"
 	"errors"
 
 	"elcdbg/disasm"
+	"elcdbg/internal/safetext"
 	"elcdbg/internal/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
@@ -61,9 +61,7 @@ func (w *writer) json(f *loader.Function, l *disasm.Listing) {
 		}
 		record.Instructions[i] = in
 	}
-	encoder := json.NewEncoder(w.out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(record) // only the write can fail
+	_ = safetext.JSON(w.out).Encode(record) // only the write can fail
 }
 
 func (w *writer) jsonInstruction(l *disasm.Listing, i int) jsonInstruction {

@@ -3,7 +3,6 @@ package survey
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -183,7 +182,5 @@ func (r *report) record(contents *loader.Contents, definitions []*loader.Functio
 }
 
 func (r *report) json(rec *record) {
-	encoder := json.NewEncoder(&r.text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(rec) // strings and numbers, into memory
+	_ = safetext.JSON(&r.text).Encode(rec) // strings and numbers, into memory
 }

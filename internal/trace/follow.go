@@ -10,6 +10,7 @@ import (
 
 	"elcdbg/internal/cli"
 	"elcdbg/internal/debugger"
+	"elcdbg/internal/safetext"
 	"elcdbg/internal/stepper"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -64,7 +65,5 @@ func (o stdout) Write(text []byte) (int, error) {
 }
 
 func newEncoder(out *cli.Console) *json.Encoder {
-	encoder := json.NewEncoder(stdout{out})
-	encoder.SetEscapeHTML(false)
-	return encoder
+	return safetext.JSON(stdout{out})
 }
