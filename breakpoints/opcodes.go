@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"elcdbg/internal/near"
+	"elcdbg/internal/base/near"
 	"elcdbg/vm/bytecode"
 )
 

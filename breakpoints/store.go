@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"elcdbg/internal/atomicfile"
+	"elcdbg/internal/base/atomicfile"
 )
 
 const storeVersion = 1

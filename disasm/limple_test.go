@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"elcdbg/disasm"
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
@@ -25,7 +25,7 @@ func TestLimpleOfTestdata(t *testing.T) {
 			t.Run(fmt.Sprint(version, "/", source.Name), func(t *testing.T) {
 				recording, err := source.Limple(version)
 				if err != nil {
-					t.Fatalf("%v; run: go run ./internal/oracle/record", err)
+					t.Fatalf("%v; run: go run ./internal/dev/oracle/record", err)
 				}
 				compared := compareLimple(t, version, recording)
 				file, err := loader.OpenFile(source.Compiled(version), nil)

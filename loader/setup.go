@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"elcdbg/internal/emacs"
+	"elcdbg/internal/base/emacs"
 	"elcdbg/loader/internal/image"
 	"elcdbg/loader/internal/loading"
 	"elcdbg/vm"

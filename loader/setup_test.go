@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"testing"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"elcdbg/internal/oracle"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
 
@@ -20,7 +20,7 @@ func BenchmarkKeyToScreen(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	config := stepper.Config{Open: func() (*loader.Setup, error) {
+	config := session.Config{Open: func() (*loader.Setup, error) {
 		file, err := loader.OpenFile(string(path), nil)
 		if err != nil {
 			return nil, err

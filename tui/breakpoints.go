@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 func breakpointsTable(s *scene, width int) table {
@@ -20,7 +20,7 @@ func breakpointsTable(s *scene, width int) table {
 		row: func(i int) row {
 			b := list[i]
 			r := row{
-				breakMark(choose(b.Disabled, stepper.MarkDisabled, stepper.MarkEnabled)), gap, {number(b.ID, list[len(list)-1].ID), faint}, gap,
+				breakMark(choose(b.Disabled, session.MarkDisabled, session.MarkEnabled)), gap, {number(b.ID, list[len(list)-1].ID), faint}, gap,
 				{b.Spec.String(), choose(b.Disabled, faint, plain)},
 				{when(b.Once, ", once") + when(b.Log, ", logging") + when(b.Disabled, ", off"), faint},
 				{when(b.Warning != "", "  ! "+b.Warning), warning},
@@ -72,7 +72,7 @@ func (m *model) toggleOpcode() {
 
 func (m *model) toggle(spec breakpoints.Spec, then func()) {
 	var set bool
-	m.do(func(s *stepper.Session) (err error) {
+	m.do(func(s *session.Session) (err error) {
 		set, err = s.Toggle(spec)
 		return err
 	}, func() {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // A visit is a function that the code pane shows instead of the running one.
@@ -24,12 +24,12 @@ func (m *model) browsing() string {
 }
 
 // follow goes where an instruction leads: to its target, its variable or its constant.
-func (m *model) follow(code *stepper.Code, line stepper.Line) {
+func (m *model) follow(code *session.Code, line session.Line) {
 	switch {
 	case len(line.Targets) > 0:
 		m.panes.code.moveTo(rowAt(code, line.Targets[0]))
 	case strings.HasPrefix(line.Op, "var"):
-		m.inspect(line.Operand, stepper.Ref{Area: stepper.InExpr, Text: line.Operand})
+		m.inspect(line.Operand, session.Ref{Area: session.InExpr, Text: line.Operand})
 	case line.Constant >= 0:
 		m.followConstant(code, line.Constant)
 	default:
@@ -38,17 +38,17 @@ func (m *model) follow(code *stepper.Code, line stepper.Line) {
 }
 
 // followConstant shows the code that a constant is or names, or else its value.
-func (m *model) followConstant(code *stepper.Code, i int) {
+func (m *model) followConstant(code *session.Code, i int) {
 	c := code.Constants[i]
 	m.visit(choose(c.Function != "", c.Function, c.Value), 0, func(error) {
-		m.inspect(fmt.Sprint("constant ", i), stepper.Ref{Area: stepper.InConstant, Index: i, Text: m.browsing()})
+		m.inspect(fmt.Sprint("constant ", i), session.Ref{Area: session.InConstant, Index: i, Text: m.browsing()})
 	})
 }
 
 // visit shows a function in the code pane, with the cursor at a pc.
 func (m *model) visit(name string, pc int, failed func(error)) {
-	var code *stepper.Code
-	m.try(func(s *stepper.Session) (err error) {
+	var code *session.Code
+	m.try(func(s *session.Session) (err error) {
 		code, err = s.Listing(name)
 		return err
 	}, func(err error) {
@@ -66,7 +66,7 @@ func (m *model) visit(name string, pc int, failed func(error)) {
 func (m *model) leaveFunction() {
 	last := m.trail[len(m.trail)-1]
 	m.trail = m.trail[:len(m.trail)-1]
-	m.do(func(*stepper.Session) error { return nil }, func() {
+	m.do(func(*session.Session) error { return nil }, func() {
 		m.panes.followCode()
 		m.panes.code.moveTo(last.from)
 		m.pages = last.pages
@@ -75,7 +75,7 @@ func (m *model) leaveFunction() {
 }
 
 // runTo runs to an instruction. In a function that is not running, that takes a breakpoint.
-func (m *model) runTo(code *stepper.Code, pc int) {
+func (m *model) runTo(code *session.Code, pc int) {
 	if m.scene.browsed == nil {
 		m.execute(fmt.Sprint("until ", pc))
 		return
@@ -84,7 +84,7 @@ func (m *model) runTo(code *stepper.Code, pc int) {
 }
 
 func (m *model) runOnceTo(spec breakpoints.Spec) {
-	m.do(func(s *stepper.Session) error {
+	m.do(func(s *session.Session) error {
 		if _, err := s.Add(breakpoints.Breakpoint{Spec: spec, Once: true}); err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 )
 
 // bufferTable shows the text around point. What narrowing hides is faint, and in brackets.

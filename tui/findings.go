@@ -5,10 +5,10 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
-func findingSpan(f stepper.Finding, text string) span {
+func findingSpan(f session.Finding, text string) span {
 	if f.Severity == "error" {
 		return span{"✖ " + text, bad}
 	}
@@ -16,7 +16,7 @@ func findingSpan(f stepper.Finding, text string) span {
 }
 
 // findingMark is the gutter of a listing that has findings.
-func findingMark(list []stepper.Finding) row {
+func findingMark(list []session.Finding) row {
 	if len(list) == 0 {
 		return row{gap}
 	}
@@ -25,7 +25,7 @@ func findingMark(list []stepper.Finding) row {
 }
 
 // findingRemark names the first of some findings, and counts the others.
-func findingRemark(list []stepper.Finding) row {
+func findingRemark(list []session.Finding) row {
 	if len(list) == 0 {
 		return nil
 	}
@@ -64,5 +64,5 @@ func (m *model) showLateFindings() {
 	if m.picking() {
 		m.picker.previewed = ""
 	}
-	m.do(func(*stepper.Session) error { return nil }, m.sayFindings)
+	m.do(func(*session.Session) error { return nil }, m.sayFindings)
 }

@@ -10,9 +10,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"elcdbg/internal/debug/session"
 	"elcdbg/internal/demo"
-	"elcdbg/internal/oracle"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
 
@@ -25,8 +25,8 @@ type user struct {
 }
 
 // program is the configuration for some byte-code, run with no Emacs.
-func program(name string, data []byte, expr string) stepper.Config {
-	return stepper.Config{Expr: expr, Open: func() (*loader.Setup, error) {
+func program(name string, data []byte, expr string) session.Config {
+	return session.Config{Expr: expr, Open: func() (*loader.Setup, error) {
 		file, err := loader.ParseFile(name, data)
 		if err != nil {
 			return nil, err
@@ -35,13 +35,13 @@ func program(name string, data []byte, expr string) stepper.Config {
 	}}
 }
 
-func demoConfig(breaks ...string) stepper.Config {
+func demoConfig(breaks ...string) session.Config {
 	config := program(demo.Name, demo.Compiled, demo.Expr)
 	config.Breaks = breaks
 	return config
 }
 
-func motions(t testing.TB, expr string) stepper.Config {
+func motions(t testing.TB, expr string) session.Config {
 	data, err := os.ReadFile(oracle.Program(30, "motions"))
 	if err != nil {
 		t.Fatal(err)
@@ -50,11 +50,11 @@ func motions(t testing.TB, expr string) stepper.Config {
 }
 
 // written is a file with the given forms.
-func written(forms, expr string) stepper.Config {
+func written(forms, expr string) session.Config {
 	return program("written.elc", []byte(";ELC\x17\x00\x00\x00\n;;; Compiled\n;;; in Emacs version 30.2\n"+forms), expr)
 }
 
-func open(t testing.TB, config stepper.Config, commands ...string) *user {
+func open(t testing.TB, config session.Config, commands ...string) *user {
 	u := &user{TB: t, m: newModel(config, commands, strings.NewReader(""), newTheme(true))}
 	t.Cleanup(u.m.worker.close)
 	u.pending = []tea.Cmd{u.m.Init()}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/spinner"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // header names the file, says why the run is paused, and shows where it is.
@@ -41,13 +41,13 @@ func (m *model) status() row {
 		return badge("running", goodBadge)
 	}
 	switch stop.Reason {
-	case stepper.Stepped:
+	case session.Stepped:
 		return badge("paused", here)
-	case stepper.AtBreak, stepper.AtWatch:
+	case session.AtBreak, session.AtWatch:
 		return append(badge("paused", here), span{" at " + stop.Summary, plain})
-	case stepper.Ready:
+	case session.Ready:
 		return badge("loaded", here)
-	case stepper.Finished:
+	case session.Finished:
 		return badge("finished", goodBadge)
 	}
 	return badge(string(stop.Reason), badBadge)
@@ -56,7 +56,7 @@ func (m *model) status() row {
 // position is the clock and, after going back, its place in the run so far.
 func (m *model) position() row {
 	at := m.scene.Progress
-	if m.scene.Stop.Reason == stepper.Ready || m.slow() {
+	if m.scene.Stop.Reason == session.Ready || m.slow() {
 		return nil
 	}
 	r := row{{" step ", faint}, {grouped(at.Clock), strong}, gap}

@@ -3,7 +3,7 @@ package tui
 import (
 	"strings"
 
-	"elcdbg/internal/command"
+	"elcdbg/internal/debug/command"
 )
 
 const helpTitle = "Help"

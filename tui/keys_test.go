@@ -7,9 +7,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/command"
+	"elcdbg/internal/debug/command"
+	"elcdbg/internal/debug/session"
 	"elcdbg/internal/demo"
-	"elcdbg/internal/stepper"
 )
 
 func TestMotions(t *testing.T) {
@@ -145,7 +145,7 @@ func TestLongRun(t *testing.T) {
 
 func TestPanicInAJob(t *testing.T) {
 	u := open(t, demoConfig())
-	u.m.do(func(*stepper.Session) error { panic("oops") }, nil)
+	u.m.do(func(*session.Session) error { panic("oops") }, nil)
 	u.resize(80, 24).sees("elcdbg has a bug: oops").keys("s").sees("step 1 ")
 }
 

@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"slices"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // limpleListing shows code as the native compiler first sees it, with the pc of
 // the byte-code that each line comes from.
-func limpleListing(code *stepper.Code, width int) table {
+func limpleListing(code *session.Code, width int) table {
 	lines, current := code.Limple.Lines, code.Limple.Current
 	arrows := newArrows(limpleLinks(code), min(6, width/16))
-	blocks := widest(lines, choose(width < 72, 5, 16), func(l stepper.LimpleLine) string { return l.Block })
+	blocks := widest(lines, choose(width < 72, 5, 16), func(l session.LimpleLine) string { return l.Block })
 	lastPC := code.Lines[len(code.Lines)-1].PC
 	return table{
 		title: code.Name, detail: "· LIMPLE", empty: code.Limple.Problem,
 		length: len(lines), anchor: current, lit: current >= 0,
 		row: func(i int) row {
 			line := lines[i]
-			mark, pc := stepper.Unmarked, spaces(len(number(0, lastPC)))
+			mark, pc := session.Unmarked, spaces(len(number(0, lastPC)))
 			if line.PC >= 0 && (i == 0 || lines[i-1].PC != line.PC) {
 				mark, pc = instructionIn(code, i).Breakpoint, number(line.PC, lastPC)
 			}
@@ -30,7 +30,7 @@ func limpleListing(code *stepper.Code, width int) table {
 }
 
 // limpleLinks leaves out the jumps to the very next line.
-func limpleLinks(code *stepper.Code) (links []link) {
+func limpleLinks(code *session.Code) (links []link) {
 	starts := map[string]int{}
 	for i, line := range code.Limple.Lines {
 		starts[line.Block] = i
@@ -47,7 +47,7 @@ func limpleLinks(code *stepper.Code) (links []link) {
 }
 
 // rowAt returns the row of the code pane that shows a pc.
-func rowAt(code *stepper.Code, pc int) int {
+func rowAt(code *session.Code, pc int) int {
 	if code.Limple != nil {
 		return code.Limple.LineAt(pc)
 	}
@@ -55,7 +55,7 @@ func rowAt(code *stepper.Code, pc int) int {
 }
 
 // instructionIn returns the instruction that a row of the code pane stands for.
-func instructionIn(code *stepper.Code, i int) stepper.Line {
+func instructionIn(code *session.Code, i int) session.Line {
 	if code.Limple != nil {
 		i = lineAt(code, code.Limple.Lines[i].PC)
 	}

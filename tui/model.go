@@ -9,8 +9,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"elcdbg/internal/command"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/command"
+	"elcdbg/internal/debug/session"
 )
 
 // model is the root: it routes input to the panes and the prompt, and jobs to the worker.
@@ -54,7 +54,7 @@ type job struct {
 // A lineMsg is a command from the command line.
 type lineMsg string
 
-func newModel(config stepper.Config, commands []string, remarks io.Reader, t *theme) *model {
+func newModel(config session.Config, commands []string, remarks io.Reader, t *theme) *model {
 	m := &model{worker: newWorker(config, remarks), theme: t, panes: newPanes()}
 	m.focus = m.panes.code
 	for _, line := range commands {
@@ -64,10 +64,10 @@ func newModel(config stepper.Config, commands []string, remarks io.Reader, t *th
 }
 
 func (m *model) Init() tea.Cmd {
-	var functions []stepper.Function
-	m.try(func(s *stepper.Session) error {
+	var functions []session.Function
+	m.try(func(s *session.Session) error {
 		err := s.Start()
-		if err == nil && s.Stop().Reason == stepper.Ready {
+		if err == nil && s.Stop().Reason == session.Ready {
 			functions = s.Functions()
 		}
 		return err
@@ -169,14 +169,14 @@ func isFromUser(msg tea.Msg) bool {
 }
 
 // try starts a job, and gives its error to then.
-func (m *model) try(work func(*stepper.Session) error, then func(error)) {
+func (m *model) try(work func(*session.Session) error, then func(error)) {
 	m.job = &job{then: then}
 	m.worker.start(work, m.browsing())
 	m.cmds = append(m.cmds, m.worker.wait)
 }
 
 // do starts a job. If it fails, the user is told; if not, then runs.
-func (m *model) do(work func(*stepper.Session) error, then func()) {
+func (m *model) do(work func(*session.Session) error, then func()) {
 	m.try(work, func(err error) {
 		if err != nil {
 			m.complain(err)
@@ -226,7 +226,7 @@ func (m *model) execute(line string) { m.executeThen(line, m.complain) }
 
 func (m *model) executeThen(line string, failed func(error)) {
 	var result command.Result
-	m.try(func(s *stepper.Session) (err error) {
+	m.try(func(s *session.Session) (err error) {
 		result, err = command.Execute(s, line)
 		return err
 	}, func(err error) {
@@ -249,7 +249,7 @@ func (m *model) moved() {
 	for _, p := range m.panes.all() {
 		p.homing = true
 	}
-	if m.scene.Stop.Reason == stepper.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
+	if m.scene.Stop.Reason == session.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
 		m.pick()
 	}
 }

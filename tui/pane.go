@@ -5,20 +5,20 @@ import (
 	"regexp"
 	"strings"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // A scene is all that panes are drawn from.
 type scene struct {
-	*stepper.Snapshot
+	*session.Snapshot
 	// browsed is the code that the user has followed a link to, if any.
-	browsed  *stepper.Code
+	browsed  *session.Code
 	log      []string
-	checking <-chan struct{} // see stepper.Session.CheckUnderWay
+	checking <-chan struct{} // see session.Session.CheckUnderWay
 }
 
 // code returns the code on show, or nil.
-func (s *scene) code() *stepper.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
+func (s *scene) code() *session.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
 
 // A table is what a pane holds, and what can be done with its rows.
 type table struct {
@@ -40,7 +40,7 @@ type table struct {
 	runTo       func(m *model, i int)                  // t
 	origin      func(i int) string                     // what w asks about
 	key         func(m *model, i int, key string) bool // keys of its own, which come first
-	instruction func(i int) stepper.Line               // that a row of code stands for
+	instruction func(i int) session.Line               // that a row of code stands for
 	caption     func(i int) row                        // for the footer, while the cursor is on a row
 }
 

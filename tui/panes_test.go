@@ -9,7 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 func TestPanesAtABreakpoint(t *testing.T) {
@@ -54,7 +54,7 @@ func TestValueTree(t *testing.T) {
 
 func TestFindings(t *testing.T) {
 	config := motions(t, "(mo-grows 1)")
-	config.Checking = stepper.CheckAtOnce
+	config.Checking = session.CheckAtOnce
 	const message = "nconc changes the constant (a)"
 	u := open(t, config).resize(160, 45).sees("! 3 nconc ! mutated-constant").lacks(message)
 	u.keys("jjj").sees(message)
@@ -84,7 +84,7 @@ func (u *user) checkScreen(history string) {
 func TestAnyKeysAtAnySize(t *testing.T) {
 	keys := append(strings.Split("sssnfcSNFCtbowBpudzjjkgG#?/\r\r\r\t\t\t⇤\x1b\x1b\x1b\x1b\x13↑↓←→RXxvi3 ", ""),
 		":call (go)\r", ":display $\r", "e(insert 1)\r", ":log op:call\r", ":b\t", "/a\r", ":\x1b[2J\r")
-	for seed, config := range []stepper.Config{demoConfig(), written(hostile, ""), written(hostile, "(progn (insert \"\x1b[2J\t日本\") (go))")} {
+	for seed, config := range []session.Config{demoConfig(), written(hostile, ""), written(hostile, "(progn (insert \"\x1b[2J\t日本\") (go))")} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		u, history := open(t, config), ""
 		for range 1200 {

@@ -8,39 +8,39 @@ import (
 	"unicode/utf8"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // A picker is the list of the file's functions, with a preview of one.
 type picker struct {
-	all, matches []stepper.Function
+	all, matches []session.Function
 	filter       string
 	list         *pane
 
 	preview   *pane
 	previewed string // the name that code and problem are about
-	code      *stepper.Code
+	code      *session.Code
 	problem   error
 }
 
 func (m *model) picking() bool { return m.picker != nil && m.active() == m.picker.list }
 
 func (m *model) pick() {
-	var functions []stepper.Function
-	m.do(func(s *stepper.Session) error {
+	var functions []session.Function
+	m.do(func(s *session.Session) error {
 		functions = s.Functions()
 		return nil
 	}, func() { m.openPicker(functions) })
 }
 
 // openPicker starts on the function that was picked last.
-func (m *model) openPicker(functions []stepper.Function) {
+func (m *model) openPicker(functions []session.Function) {
 	// What can be called is what most people look for.
-	slices.SortStableFunc(functions, func(a, b stepper.Function) int { return choose(a.Callable, 0, 1) - choose(b.Callable, 0, 1) })
+	slices.SortStableFunc(functions, func(a, b session.Function) int { return choose(a.Callable, 0, 1) - choose(b.Callable, 0, 1) })
 	k := &picker{all: functions, matches: functions}
 	k.list, k.preview = newPane(k.table), newPane(k.previewTable)
 	if last := m.picker; last != nil {
-		k.list.moveTo(slices.IndexFunc(functions, func(f stepper.Function) bool { return f.Name == last.previewed }))
+		k.list.moveTo(slices.IndexFunc(functions, func(f session.Function) bool { return f.Name == last.previewed }))
 	}
 	m.picker, m.pages = k, []*pane{k.list}
 }
@@ -63,8 +63,8 @@ func (m *model) refreshPreview() {
 	}
 	k.previewed = k.matches[k.list.cursor].Name
 	name := k.previewed
-	var code *stepper.Code
-	m.try(func(s *stepper.Session) (err error) {
+	var code *session.Code
+	m.try(func(s *session.Session) (err error) {
 		code, err = s.Listing(name)
 		return err
 	}, func(err error) { k.code, k.problem, k.preview.builtFor, k.preview.homing = code, err, 0, true })
@@ -73,14 +73,14 @@ func (m *model) refreshPreview() {
 // setFilter keeps the names that have all its words, the best matches first.
 func (k *picker) setFilter(filter string) {
 	words := strings.Fields(strings.ToLower(filter))
-	k.filter, k.matches = filter, slices.DeleteFunc(slices.Clone(k.all), func(f stepper.Function) bool {
+	k.filter, k.matches = filter, slices.DeleteFunc(slices.Clone(k.all), func(f session.Function) bool {
 		name := strings.ToLower(f.Name)
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 	})
-	rank := func(f stepper.Function) int {
+	rank := func(f session.Function) int {
 		return slices.Index([]bool{f.Name == filter, f.Callable && strings.HasPrefix(f.Name, filter), f.Callable, true}, true)
 	}
-	slices.SortStableFunc(k.matches, func(a, b stepper.Function) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(k.matches, func(a, b session.Function) int { return cmp.Compare(rank(a), rank(b)) })
 	k.list.builtFor, k.list.homing, k.preview.builtFor = 0, true, 0
 }
 
@@ -92,10 +92,10 @@ func (k *picker) table(s *scene, width int) table {
 		hints: []hint{{"enter", "call"}, {"/", "filter"}, {"b", "break"}, {"tab", "read the code"}, {":", "command"}},
 		row: func(i int) row {
 			f := matches[i]
-			mark := stepper.Unmarked
+			mark := session.Unmarked
 			for _, b := range s.Breakpoints {
 				if b.Name == f.Name && (b.Kind == breakpoints.Entry || b.Kind == breakpoints.Address) {
-					mark = max(mark, choose(b.Disabled, stepper.MarkDisabled, stepper.MarkEnabled))
+					mark = max(mark, choose(b.Disabled, session.MarkDisabled, session.MarkEnabled))
 				}
 			}
 			r := row{breakMark(mark), gap, {f.Name, plain}, gap, {f.Signature, faint}}
@@ -168,7 +168,7 @@ func (k *picker) previewTable(_ *scene, width int) table {
 }
 
 // askForArguments reads the rest of a call, and starts it.
-func (m *model) askForArguments(f stepper.Function) {
+func (m *model) askForArguments(f session.Function) {
 	if !f.Callable {
 		m.visit(f.Name, 0, m.complain)
 		m.say(faint, "this %s cannot be called by name; set a breakpoint in it, and call what uses it", f.Kind)

@@ -8,9 +8,9 @@ import (
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"elcdbg/internal/command"
-	"elcdbg/internal/safetext"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/debug/command"
+	"elcdbg/internal/debug/session"
 )
 
 // A prompt reads a line on the last row of the screen.
@@ -63,7 +63,7 @@ func (m *model) openCommandPrompt(text string) {
 			m.remember(line)
 			switch name, args, _ := strings.Cut(line, " "); {
 			case name == "inspect" && args != "":
-				m.inspect(args, stepper.Ref{Area: stepper.InExpr, Text: args})
+				m.inspect(args, session.Ref{Area: session.InExpr, Text: args})
 			case line == "help":
 				m.openPage(newPane(helpTable))
 			default:
@@ -164,7 +164,7 @@ func (m *model) complete(by int) {
 		return
 	}
 	var lines []string
-	m.do(func(s *stepper.Session) error {
+	m.do(func(s *session.Session) error {
 		lines = command.Complete(s, *p.head+before)
 		return nil
 	}, func() {

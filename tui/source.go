@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/safetext"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/debug/session"
 )
 
 // sourceTable shows the file that the code on show was compiled from, with the
@@ -21,7 +21,7 @@ func sourceTable(s *scene, width int) table {
 		t.detail = source.File
 		return t
 	}
-	var form stepper.Span
+	var form session.Span
 	if code.Current >= 0 {
 		form = code.Lines[code.Current].Form
 	}
@@ -44,7 +44,7 @@ func sourceTable(s *scene, width int) table {
 }
 
 // sourceAnchor returns the line of the next instruction, or else the code's first.
-func sourceAnchor(code *stepper.Code) (line int) {
+func sourceAnchor(code *session.Code) (line int) {
 	if code.Current >= 0 && code.Lines[code.Current].Form.Line > 0 {
 		return code.Lines[code.Current].Form.Line
 	}
@@ -58,7 +58,7 @@ func sourceAnchor(code *stepper.Code) (line int) {
 
 // sourceText marks the part of a form that is on its first line, and keeps the
 // start of it in view.
-func sourceText(text string, line int, form stepper.Span, width int) row {
+func sourceText(text string, line int, form session.Span, width int) row {
 	if line != form.Line {
 		return row{{safetext.Expanded(text, 0), plain}}
 	}
@@ -75,8 +75,8 @@ func sourceText(text string, line int, form stepper.Span, width int) row {
 }
 
 // showCodeOf puts the code's cursor on the first instruction of a source line.
-func (m *model) showCodeOf(code *stepper.Code, line int) {
-	i := slices.IndexFunc(code.Lines, func(l stepper.Line) bool { return l.Form.Line == line })
+func (m *model) showCodeOf(code *session.Code, line int) {
+	i := slices.IndexFunc(code.Lines, func(l session.Line) bool { return l.Form.Line == line })
 	if i < 0 {
 		m.say(faint, "%s has no instruction from line %d", code.Name, line)
 		return
@@ -91,5 +91,5 @@ func (m *model) toggleSource() {
 		m.panes.hideSource = !m.panes.hideSource
 		return
 	}
-	m.do((*stepper.Session).UseSource, func() { m.panes.source.homing = true })
+	m.do((*session.Session).UseSource, func() { m.panes.source.homing = true })
 }

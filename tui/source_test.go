@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"elcdbg/internal/compile"
-	"elcdbg/internal/oracle"
-	"elcdbg/internal/srcmap"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
+	"elcdbg/internal/dev/oracle"
+	"elcdbg/internal/source/compile"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 )
 
@@ -18,7 +18,7 @@ func TestSourcePane(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u := open(t, stepper.Config{
+	u := open(t, session.Config{
 		Expr: "(locals-closures 5)",
 		Open: func() (*loader.Setup, error) {
 			return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: built.File})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 )
 
 // A span is text in one style. It may hold anything: fit makes it safe.

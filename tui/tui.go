@@ -14,13 +14,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/internal/cli"
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 	_ "elcdbg/tui/internal/noquery" // for its init
 )
 
 // Run debugs on the terminal until the user quits, and executes commands first.
 // Whatever config.Open leaves in remarks is shown to the user.
-func Run(config stepper.Config, commands []string, remarks io.Reader) error {
+func Run(config session.Config, commands []string, remarks io.Reader) error {
 	m := newModel(config, commands, remarks, newTheme(os.Getenv("NO_COLOR") == ""))
 	defer m.worker.close()
 	err := show(m)

@@ -4,19 +4,19 @@ import (
 	"fmt"
 	"slices"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 )
 
 // A valuePage shows a value as a tree.
 type valuePage struct {
 	name   string
-	ref    stepper.Ref
-	nodes  []stepper.Node
+	ref    session.Ref
+	nodes  []session.Node
 	folded map[string]bool // by path, where the user has chosen
 }
 
 // inspect opens a value: as a tree if it has parts, and else whole.
-func (m *model) inspect(name string, ref stepper.Ref) {
+func (m *model) inspect(name string, ref session.Ref) {
 	v := &valuePage{name: name, ref: ref, folded: map[string]bool{}}
 	v.load(m, func() {
 		if v.nodes[0].Foldable {
@@ -28,9 +28,9 @@ func (m *model) inspect(name string, ref stepper.Ref) {
 }
 
 func (v *valuePage) load(m *model, then func()) {
-	var nodes []stepper.Node
-	m.do(func(s *stepper.Session) (err error) {
-		nodes, err = s.Tree(v.ref, func(n stepper.Node) bool {
+	var nodes []session.Node
+	m.do(func(s *session.Session) (err error) {
+		nodes, err = s.Tree(v.ref, func(n session.Node) bool {
 			folded, chosen := v.folded[n.Path]
 			return choose(chosen, !folded, n.Depth == 0)
 		})
@@ -48,7 +48,7 @@ func (v *valuePage) showWhole(m *model, i int) {
 		ref.Path = node.Path
 	}
 	var text string
-	m.do(func(s *stepper.Session) (err error) {
+	m.do(func(s *session.Session) (err error) {
 		text, err = s.Whole(ref)
 		return err
 	}, func() { m.openPage(textPage("Value", v.name+ref.Path, text)) })

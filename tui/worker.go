@@ -9,14 +9,14 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"elcdbg/internal/stepper"
+	"elcdbg/internal/debug/session"
 	"elcdbg/vm"
 )
 
 // A worker runs one job at a time on the session, away from Update, so that keys
 // and signals are heard while the machine runs. It is the session's vm.Host.
 type worker struct {
-	session *stepper.Session
+	session *session.Session
 	events  chan tea.Msg
 	answers chan *string
 	closed  chan struct{}
@@ -52,11 +52,11 @@ const (
 	logKept     = 2000
 )
 
-func newWorker(config stepper.Config, remarks io.Reader) *worker {
+func newWorker(config session.Config, remarks io.Reader) *worker {
 	w := &worker{events: make(chan tea.Msg, 1), answers: make(chan *string, 1), closed: make(chan struct{}), remarks: remarks}
 	config.Host, config.Log = w, func(line string) { w.log = appendKept(w.log, line, logKept) }
 	config.Busy = func(line string) { w.Write(vm.Stderr, []byte("\n"+line)) }
-	w.session = stepper.New(config)
+	w.session = session.New(config)
 	return w
 }
 
@@ -66,7 +66,7 @@ func appendKept(list []string, line string, kept int) []string {
 }
 
 // start runs a job, and then takes a snapshot, with the listing that browsed names.
-func (w *worker) start(job func(*stepper.Session) error, browsed string) {
+func (w *worker) start(job func(*session.Session) error, browsed string) {
 	idle := make(chan struct{})
 	w.idle, w.printed = idle, nil
 	go func() {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"elcdbg/internal/cli"
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"

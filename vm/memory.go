@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"weak"
 
-	"elcdbg/internal/heap"
+	"elcdbg/internal/base/heap"
 )
 
 // Allocations that add up to this size bring the next look at the memory forward.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/check"
+	"elcdbg/internal/analysis/check"
 	"elcdbg/internal/cli"
 	"elcdbg/loader"
 )

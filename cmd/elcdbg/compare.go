@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/analysis/compare"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/compare"
 )
 
 func newCompare(flags *cli.Flags) *cobra.Command {

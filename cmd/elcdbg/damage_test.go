@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"elcdbg/internal/analysis/survey"
+	"elcdbg/internal/base/crash"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/crash"
-	"elcdbg/internal/oracle"
-	"elcdbg/internal/survey"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
 

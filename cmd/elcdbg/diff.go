@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/analysis/diff"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/diff"
 )
 
 func newDiff(flags *cli.Flags) *cobra.Command {

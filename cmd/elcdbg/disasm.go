@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/analysis/paste"
 	"elcdbg/internal/cli"
 	"elcdbg/internal/listing"
-	"elcdbg/internal/paste"
 	"elcdbg/loader"
 )
 

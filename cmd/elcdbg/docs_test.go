@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"elcdbg/internal/check"
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/analysis/check"
+	"elcdbg/internal/dev/oracle"
 )
 
 func readDoc(t *testing.T, name string) string {

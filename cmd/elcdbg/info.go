@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/analysis/survey"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/survey"
 	"elcdbg/loader"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/analysis/libraries"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/libraries"
 )
 
 func newLibraries(flags *cli.Flags) *cobra.Command {

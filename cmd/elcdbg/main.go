@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
+	"elcdbg/internal/base/crash"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/crash"
 )
 
 func main() {

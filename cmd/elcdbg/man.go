@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/manpage"
+	"elcdbg/cmd/internal/manpage"
 )
 
 func newMan() *cobra.Command {

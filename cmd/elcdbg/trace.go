@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/trace"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/trace"
 )
 
 func newTrace(flags *cli.Flags) *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 
-	"elcdbg/internal/heap"
+	"elcdbg/internal/base/heap"
 )
 
 // ballast is never touched, so it takes no memory. It makes the collector wait for

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"elcdbg/internal/heap"
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/heap"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/vm"
 )
 

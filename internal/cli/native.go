@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/native"
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/source/native"
 	"elcdbg/loader"
 )
 

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 )
 

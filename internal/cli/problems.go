@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 )
 
 // Problems gathers messages about input that a command goes on in spite of.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"

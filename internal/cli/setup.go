@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/compile"
-	"elcdbg/internal/srcmap"
+	"elcdbg/internal/source/compile"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"syscall"
 
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 )
 
 // Status is an exit status. Where several apply, the highest wins.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"elcdbg/disasm"
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 )
 
 func TestEmacsFormatEqualsDisassemble(t *testing.T) {

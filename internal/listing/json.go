@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"elcdbg/disasm"
-	"elcdbg/internal/safetext"
-	"elcdbg/internal/srcmap"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"elcdbg/disasm"
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"elcdbg/disasm"
+	"elcdbg/internal/base/near"
+	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/cli"
-	"elcdbg/internal/near"
-	"elcdbg/internal/safetext"
-	"elcdbg/internal/srcmap"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"elcdbg/internal/cli"
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"elcdbg/internal/native"
-	"elcdbg/internal/safetext"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/source/native"
 	"elcdbg/loader"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"elcdbg/internal/safetext"
-	"elcdbg/internal/srcmap"
+	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 )
 

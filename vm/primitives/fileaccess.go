@@ -6,8 +6,8 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
-	"elcdbg/vm/primitives/internal/files"
-	"elcdbg/vm/primitives/internal/files/overlay"
+	"elcdbg/vm/primitives/internal/host/files"
+	"elcdbg/vm/primitives/internal/host/files/overlay"
 )
 
 // Access is a set of things to do with a file, as in a mode: 4 is reading, 2 is

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 )
 
 func definitions(t *testing.T, version int) *File {

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"elcdbg/internal/heap"
+	"elcdbg/internal/base/heap"
 	"elcdbg/vm/lisp"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"elcdbg/internal/oracle"
+	"elcdbg/internal/dev/oracle"
 )
 
 // FuzzParse overwrites and cuts real files, since random bytes would never pass for ELF.

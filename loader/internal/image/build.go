@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"elcdbg/internal/emacs"
+	"elcdbg/internal/base/emacs"
 )
 
 var (

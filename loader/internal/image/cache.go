@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"elcdbg/internal/atomicfile"
-	"elcdbg/internal/cachedir"
+	"elcdbg/internal/base/atomicfile"
+	"elcdbg/internal/base/cachedir"
 )
 
 // keepFor is the age at which an image goes when another is made.

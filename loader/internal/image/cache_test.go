@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"elcdbg/internal/cachedir"
-	"elcdbg/internal/emacs"
+	"elcdbg/internal/base/cachedir"
+	"elcdbg/internal/base/emacs"
 )
 
 // tinyImage has one symbol, nil, and says that it is from Emacs 99.

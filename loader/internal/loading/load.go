@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"elcdbg/internal/heap"
+	"elcdbg/internal/base/heap"
 	"elcdbg/loader/internal/elc"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"

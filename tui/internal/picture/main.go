@@ -20,8 +20,8 @@ import (
 
 const width, height = 124, 28
 
-// session is what is typed, and what the screen shows once that has been done.
-var session = []struct{ keys, shown string }{
+// walk is what is typed, and what the screen shows once that has been done.
+var walk = []struct{ keys, shown string }{
 	{"", "step 0"},
 	{":break op:gtr\rcc", "hit 2×"},
 }
@@ -65,7 +65,7 @@ func shoot(binary, home string) (svg string, err error) {
 		return "", err
 	}
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	for _, step := range session {
+	for _, step := range walk {
 		if _, err := t.Keyboard.WriteString(step.keys); err != nil {
 			return "", err
 		}

@@ -1,0 +1,137 @@
+// Package debugger starts a debugging session from the command line, on the
+// screen or in a batch.
+package debugger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"elcdbg/breakpoints"
+	"elcdbg/internal/base/near"
+	"elcdbg/internal/cli"
+	"elcdbg/internal/debug/session"
+	"elcdbg/internal/demo"
+	"elcdbg/loader"
+)
+
+// Screen runs a session on the terminal, with commands to execute first. It adds
+// its own Host and Log to config, and shows what config.Open leaves in remarks.
+type Screen func(config session.Config, commands []string, remarks io.Reader) error
+
+// Debugger is the work of "elcdbg FILE" and "elcdbg demo".
+type Debugger struct {
+	Flags  *cli.Flags
+	Screen Screen
+
+	expr       string
+	breaks     []string
+	stopOnLoad bool
+	source     bool
+	batch      bool
+	inputs     []input
+}
+
+// AddFlags declares the debugger's flags.
+func (d *Debugger) AddFlags(set *pflag.FlagSet) {
+	set.StringVarP(&d.expr, "eval", "e", "", "evaluate `EXPR`, paused before its first instruction")
+	set.StringArrayVarP(&d.breaks, "break", "b", nil, "set a breakpoint at `SPEC`, and run to the first hit (repeatable)")
+	set.BoolVar(&d.stopOnLoad, "stop-on-load", false, "pause in the file's top-level forms, and apply breakpoints to them")
+	set.BoolVar(&d.source, "source", false, "show lines and variables, by compiling in real Emacs the .el beside each file stepped into")
+	set.BoolVar(&d.batch, "batch", false, "use no screen: run the commands, and exit")
+	set.FuncP("command", "c", "run a debugger `COMMAND` (repeatable)", func(line string) error {
+		d.inputs = append(d.inputs, input{line: line})
+		return nil
+	})
+	set.FuncP("script", "x", "run the commands in `SCRIPT`, one a line; - is standard input", func(name string) error {
+		d.inputs = append(d.inputs, input{script: name})
+		return nil
+	})
+	d.Flags.AddRunning(set)
+}
+
+// File debugs the FILE among args. Without one, there must be an expression.
+func (d *Debugger) File(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 && d.expr == "" && !d.batch && len(d.Flags.Libraries) == 0 {
+		return cmd.Help()
+	}
+	if err := checkNotSubcommand(cmd, args); err != nil {
+		return err
+	}
+	t := &target{flags: d.Flags, cmd: cmd, args: args}
+	config := d.config(t.open)
+	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
+	if config.Checking = session.CheckAtOnce; d.batch {
+		config.Checking = session.CheckOnDemand
+	}
+	if len(args) > 0 && args[0] == "-" {
+		// Standard input can be read only once, whatever restarts follow.
+		config.Open = sync.OnceValues(config.Open)
+	} else if len(args) > 0 && !d.batch {
+		config.Store = storeFor(args[0])
+	}
+	return d.run(cmd, config)
+}
+
+// checkNotSubcommand catches a misspelt subcommand, which would be taken for FILE.
+func checkNotSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == "-" || filepath.Ext(args[0]) != "" {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); !errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return fmt.Errorf("%q is no subcommand and no file%s", args[0], near.Suggestion(args[0], names))
+}
+
+// storeFor returns nil if there is nowhere to keep breakpoints.
+func storeFor(file string) *breakpoints.Store {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return nil
+	}
+	store, _ := breakpoints.NewStore(filepath.Join(dir, "elcdbg", "breakpoints"), file)
+	return store
+}
+
+// Demo debugs the embedded program.
+func (d *Debugger) Demo(cmd *cobra.Command, _ []string) error {
+	config := d.config(func() (*loader.Setup, error) {
+		file, err := loader.ParseFile(demo.Name, demo.Compiled)
+		if err != nil {
+			return nil, err
+		}
+		return d.Flags.Setup(cmd, file)
+	})
+	config.Expr = cmp.Or(d.expr, demo.Expr)
+	return d.run(cmd, config)
+}
+
+func (d *Debugger) config(open func() (*loader.Setup, error)) session.Config {
+	return session.Config{
+		Open: open, Expr: d.expr, Breaks: d.breaks, StopOnLoad: d.stopOnLoad,
+		MaxSteps: d.Flags.Steps(), LoadSteps: d.Flags.LoadSteps(),
+	}
+}
+
+func (d *Debugger) run(cmd *cobra.Command, config session.Config) error {
+	commands, err := readInputs(d.inputs, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	if d.batch {
+		return runBatch(cmd, config, commands)
+	}
+	return d.runScreen(cmd, config, commands)
+}

@@ -1,0 +1,145 @@
+// Package files holds the primitives for file names, files and folders. They work
+// on an overlay of the disk, so a program's changes stay in memory unless the user
+// has allowed them.
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/host/files/overlay"
+	"elcdbg/vm/text"
+)
+
+// Family is the primitives for files.
+var Family = vm.Family{
+	Name: "files",
+	Primitives: slices.Concat(namePrimitives, queryPrimitives, folderPrimitives,
+		changePrimitives, visitPrimitives, []vm.Primitive{
+			vm.Def("insert-file-contents", 1, 5, insertFileContents),
+			vm.Def("write-region", 3, 7, writeRegion),
+		}),
+}
+
+type fileState struct {
+	fs      *overlay.FS
+	umask   fs.FileMode
+	visited map[*text.Buffer]visitedFile
+	locked  map[string]bool
+}
+
+var state = vm.NewState(func(m *vm.Machine) *fileState {
+	return &fileState{
+		fs:      overlay.New(&host{m: m, told: map[string]bool{}}),
+		umask:   overlay.Umask(),
+		visited: map[*text.Buffer]visitedFile{},
+		locked:  map[string]bool{},
+	}
+})
+
+// FS returns the files as the program sees them.
+func FS(m *vm.Machine) *overlay.FS { return state.Of(m).fs }
+
+// host puts the overlay's questions in the machine's log, and its changes in the journal.
+type host struct {
+	m       *vm.Machine
+	told    map[string]bool
+	allowed []string
+}
+
+func (h *host) Ask(question func() (any, error)) (any, error) {
+	type answer struct {
+		value any
+		err   error
+	}
+	a := vm.Outside(h.m, func() (a answer) {
+		a.value, a.err = question()
+		return a
+	})
+	return a.value, a.err
+}
+
+func (h *host) Allows(name string) bool {
+	if h.m.Looking() || len(h.m.Writable()) == 0 {
+		return false
+	}
+	// The folders are resolved before the first change, which could plant a link.
+	if h.allowed == nil {
+		lisp.Store(h.m.Heap, &h.allowed, vm.Outside(h.m, func() []string { return resolved(h.m.Writable()) }))
+	}
+	return slices.ContainsFunc(h.allowed, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
+}
+
+// resolved returns the absolute names of folders, free of links and ending in a slash.
+func resolved(folders []string) []string {
+	names := []string{}
+	for _, folder := range folders {
+		name, err := filepath.Abs(folder)
+		if err == nil {
+			name, err = filepath.EvalSymlinks(name)
+		}
+		if err == nil {
+			names = append(names, asDirectory(filepath.ToSlash(name)))
+		}
+	}
+	return names
+}
+
+func (h *host) Commit(change func() error) error { return h.m.Effect(change) }
+
+func (h *host) Note(swap func()) { h.m.Note(swap) }
+
+func (h *host) HeldBack(action string, names ...string) {
+	for i, name := range names {
+		names[i] = strconv.Quote(name)
+	}
+	notice := "kept in memory: " + action + " " + strings.Join(names, " to ") + " (--allow-write DIR lets it reach the disk)"
+	if !h.told[notice] {
+		lisp.StoreKey(h.m.Heap, h.told, notice, true)
+		h.m.Notice(notice)
+	}
+}
+
+var (
+	symFileError        = lisp.Known("file-error")
+	symFileMissing      = lisp.Known("file-missing")
+	symFileExists       = lisp.Known("file-already-exists")
+	symPermissionDenied = lisp.Known("permission-denied")
+)
+
+// Error turns a failure of the file system into the error that Emacs signals for
+// an action on the named files. It returns nil for nil.
+func Error(m *vm.Machine, action string, err error, names ...lisp.Value) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, overlay.ErrSpecial) {
+		return vm.Unsupported("devices, pipes and sockets", strconv.Quote(goName(names[0])))
+	}
+	reason := err.Error()
+	condition, data := symFileError, append([]lisp.Value{lisp.Str(action), lisp.Str(strings.ToUpper(reason[:1]) + reason[1:])}, names...)
+	switch {
+	case errors.Is(err, syscall.EEXIST):
+		condition, data = symFileExists, data[1:]
+	case errors.Is(err, syscall.ENOENT):
+		condition = symFileMissing
+	case errors.Is(err, syscall.EACCES) && m.Version >= 29:
+		condition = symPermissionDenied
+	}
+	return lisp.NewSignal(condition, data...)
+}
+
+// goName returns the bytes of a file's name, which must be a string.
+func goName(name lisp.Value) string { return name.Str().String() }
+
+// constant is a primitive with one answer.
+func constant(v lisp.Value) vm.Func {
+	return func(*vm.Machine, []lisp.Value) (lisp.Value, error) { return v, nil }
+}

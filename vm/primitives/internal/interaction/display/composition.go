@@ -1,0 +1,50 @@
+package display
+
+import (
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/editing/buffers"
+	"elcdbg/vm/primitives/internal/interaction/script"
+)
+
+var compositionPrimitives = []primitive{
+	script.Def("compose-region-internal", 2, 4, composeRegion),
+	script.Def("compose-string-internal", 3, 5, composeString),
+	script.Def("find-composition-internal", 4, 4, findComposition),
+	script.Def("clear-composition-cache", 0, 0, script.Always(lisp.Nil)),
+}
+
+var symComposition = lisp.Known("composition")
+
+func compose(r *script.Run, object lisp.Value, from, to int, components, onChange lisp.Value) {
+	property := lisp.Cons(lisp.Cons(lisp.Int(to-from), components), onChange)
+	r.Prim("put-text-property", lisp.Int(from), lisp.Int(to), symComposition, property, object)
+}
+
+func composeRegion(r *script.Run, a []lisp.Value) lisp.Value {
+	from, to, err := buffers.Region(r.Machine, a[0], a[1])
+	r.Fail(err)
+	parts := a[2]
+	r.Require(parts.IsList() || parts.IsFixnum() || parts.IsString() || parts.Is(lisp.KindVector), "vectorp", parts)
+	compose(r, lisp.Nil, from, to, parts, a[3])
+	return lisp.Nil
+}
+
+func composeString(r *script.Run, a []lisp.Value) lisp.Value {
+	r.IsString(a[0])
+	size := r.Prim("length", r.Prim("substring", a[0], a[1], a[2])).Int()
+	from := r.Prim("length", r.Prim("substring", a[0], lisp.Int(0), script.Or(a[1], lisp.Int(0)))).Int()
+	compose(r, a[0], from, from+size, a[3], a[4])
+	return a[0]
+}
+
+// findComposition only knows that text without the property has no composition.
+func findComposition(r *script.Run, a []lisp.Value) lisp.Value {
+	limit := script.Or(a[1], a[0])
+	from, to := r.Prim("min", a[0], limit), r.Prim("max", a[0], limit)
+	if r.Prim("get-text-property", a[0], symComposition, a[2]).IsTrue() ||
+		r.Prim("text-property-not-all", from, to, symComposition, lisp.Nil, a[2]).IsTrue() {
+		r.Fail(vm.Unsupported("find-composition-internal", "on composed text"))
+	}
+	return lisp.Nil
+}
