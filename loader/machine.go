@@ -29,7 +29,7 @@ func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("the machine did not start: %w", err)
 	}
-	m.SetCell(m.Symbol(symLoadPath), lisp.ValueCell, s.folders.onto(m.Value(symLoadPath)))
+	m.SetCell(m.Symbol(symLoadPath), lisp.ValueCell, s.loggedBy(m).folders.onto(m.Value(symLoadPath)))
 	return m, nil
 }
 
@@ -43,6 +43,7 @@ func (s *Setup) fromPrelude(config vm.Config) (*vm.Machine, error) {
 		return loading.NeedsEmacs(function.Name())
 	}
 	m = vm.New(config)
+	s = s.loggedBy(m)
 	m.DefineAll()
 	prelude.DefineVariables(m)
 	s.process.install(m, "emacs")
@@ -58,6 +59,7 @@ func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {
 	config.Version = s.image.Version()
 	config.Fact = func(_ *vm.Machine, name string) (lisp.Value, bool) { return decoder.Fact(name) }
 	m := vm.New(config)
+	s = s.loggedBy(m)
 	decoder = s.image.Attach(m.Heap, maker{m})
 	s.process.install(m, s.emacs.Path)
 	dropVersionControl(m)

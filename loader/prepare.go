@@ -35,6 +35,7 @@ func (s *Setup) Prepare(m *vm.Machine) error {
 // LoadLibraries loads the autoloads of the packages under Elpa, and then each of
 // the Libraries, as "emacs -l" does.
 func (s *Setup) LoadLibraries(m *vm.Machine) error {
+	s = s.loggedBy(m)
 	return run(m, func() error {
 		if err := s.activatePackages(m); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (s *Setup) LoadFile(m *vm.Machine) error {
 	if s.options.File == nil {
 		return nil
 	}
-	return run(m, func() error { return loading.Compiled(m, s.file, s.options.File.Data) })
+	return run(m, func() error { return loading.Compiled(m, s.loggedBy(m).file, s.options.File.Data) })
 }
 
 // visit is a place in a file. Its zero value is no place.
@@ -100,7 +101,7 @@ const visitSource = `
 
 // VisitBuffer makes a buffer with the file of Options.Buffer current, if that is set.
 func (s *Setup) VisitBuffer(m *vm.Machine) error {
-	if s.visit.file == "" {
+	if s = s.loggedBy(m); s.visit.file == "" {
 		return nil
 	}
 	return run(m, func() error {

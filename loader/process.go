@@ -26,12 +26,13 @@ var omittedVariables = []string{
 // process is what Emacs learns of its surroundings when it starts.
 type process struct {
 	dir, host string
+	temporary string // the system's folder for such files
 	env       []string
 	started   time.Time
 }
 
 func currentProcess(options Options) (p process, err error) {
-	p.started = time.Now()
+	p.started, p.temporary = time.Now(), os.TempDir()
 	p.host, _ = os.Hostname()
 	// Lisp takes the first entry of a name.
 	p.env = slices.Concat(options.Env, os.Environ())
@@ -39,9 +40,33 @@ func currentProcess(options Options) (p process, err error) {
 	return p, err
 }
 
-func (p process) getenv(name string) string {
-	for _, entry := range p.env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+// surroundings is what a Setup found out by looking around it, as the log keeps it.
+type surroundings struct {
+	Dir, Host, Temporary         string
+	Started                      time.Time
+	File, FileFolder, RealFolder string
+	Given, Packages              []string
+	Visited                      string
+	Line                         int
+}
+
+// loggedBy returns s with the surroundings in which the run of m's log began.
+func (s *Setup) loggedBy(m *vm.Machine) *Setup {
+	p, f := s.process, s.folders
+	was, _ := vm.Constant(m, "surroundings", "", func() (surroundings, error) { // A failure aborts the run.
+		return surroundings{p.dir, p.host, p.temporary, p.started, s.file, f.file, f.resolved, f.given, f.packages, s.visit.file, s.visit.line}, nil
+	})
+	logged := *s
+	logged.process = process{dir: was.Dir, host: was.Host, temporary: was.Temporary, env: p.env, started: was.Started}
+	logged.folders = searchFolders{given: was.Given, file: was.FileFolder, resolved: was.RealFolder, packages: was.Packages}
+	logged.file, logged.visit = was.File, visit{was.Visited, was.Line}
+	return &logged
+}
+
+func getenv(m *vm.Machine, env []lisp.Value, name string) string {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry.Str().String(), name+"="); ok {
+			m.UseVariable(entry.Str())
 			return value
 		}
 	}
@@ -63,7 +88,8 @@ func stringList(items []string) lisp.Value {
 
 // install sets the variables that describe the process, whose program is named so.
 func (p process) install(m *vm.Machine, program string) {
-	execPath := filepath.SplitList(p.getenv("PATH"))
+	env := m.Environment(p.env)
+	execPath := filepath.SplitList(getenv(m, env, "PATH"))
 	if own := m.Value(m.Intern("exec-directory")).Str(); own != nil {
 		execPath = append(execPath, strings.TrimSuffix(own.String(), "/"))
 	}
@@ -73,13 +99,13 @@ func (p process) install(m *vm.Machine, program string) {
 		name  string
 		value lisp.Value
 	}{
-		{"process-environment", stringList(p.env)},
-		{"initial-environment", stringList(p.env)},
+		{"process-environment", lisp.List(env...)},
+		{"initial-environment", lisp.List(env...)},
 		{"exec-path", stringList(execPath)},
 		{"command-line-args", lisp.List(lisp.Str(program))},
 		{"command-line-default-directory", asFolder(p.dir)},
-		{"temporary-file-directory", asFolder(cmp.Or(p.getenv("TMPDIR"), p.getenv("TMP"), p.getenv("TEMP"), os.TempDir()))},
-		{"shell-file-name", lisp.Str(cmp.Or(p.getenv("SHELL"), "/bin/sh"))},
+		{"temporary-file-directory", asFolder(cmp.Or(getenv(m, env, "TMPDIR"), getenv(m, env, "TMP"), getenv(m, env, "TEMP"), p.temporary))},
+		{"shell-file-name", lisp.Str(cmp.Or(getenv(m, env, "SHELL"), "/bin/sh"))},
 		{"system-name", lisp.Str(p.host)},
 		{"before-init-time", started},
 		{"after-init-time", started},

@@ -109,6 +109,10 @@ func (m *Machine) HandlerBind(pairs []lisp.Value, body func() (lisp.Value, error
 // error that nothing handled comes back as a *lisp.Signal.
 func (m *Machine) Run(body func() (lisp.Value, error)) (lisp.Value, error) {
 	v, caught, err := m.guard(InternalHandler, lisp.Nil, body)
+	if stop := m.aborted; stop != nil && !isAbort(err) { // The body ended before it was heeded.
+		m.aborted = nil
+		return lisp.Nil, stop
+	}
 	if caught {
 		return lisp.Nil, &lisp.Signal{Symbol: v.Car(), Data: v.Cdr()}
 	}

@@ -31,13 +31,20 @@ type Config struct {
 	Undefined func(symbol lisp.Value) error
 }
 
+// settings is what belongs to a machine but not to any moment of its run.
+type settings struct {
+	Config
+	unlogged  *Log                 // holds the resources of a machine with no Log
+	variables map[*lisp.String]int // the entries of the Environment
+}
+
 // Machine runs Lisp. It must be used by one goroutine at a time, but for Interrupt.
 type Machine struct {
 	*lisp.Heap
 	Control
 	debugging
 
-	config     Config
+	config     settings
 	buffer     *text.Buffer
 	subrs      map[string]*lisp.Subr
 	states     []any
@@ -79,7 +86,7 @@ var (
 // New returns a machine with no function and no variable defined. Once its symbols
 // are filled, call Start.
 func New(config Config) *Machine {
-	m := &Machine{Heap: lisp.NewHeap(config.Version), config: config}
+	m := &Machine{Heap: lisp.NewHeap(config.Version), config: settings{Config: config}}
 	m.subrs = map[string]*lisp.Subr{}
 	m.madeCode = map[*lisp.String]*Code{}
 	m.states = make([]any, stateCount)

@@ -1,10 +1,6 @@
 package vm
 
-import (
-	"errors"
-
-	"elcdbg/vm/lisp"
-)
+import "elcdbg/vm/lisp"
 
 // Stream is one of the program's two outputs.
 type Stream int
@@ -45,14 +41,17 @@ func (m *Machine) Ask(prompt string) (string, bool) {
 		lisp.Store(m.Heap, &m.answered, next+1)
 		return m.config.Answers[next], true
 	}
-	if m.config.Host == nil || m.looking {
+	if m.looking {
 		return "", false
 	}
-	answer := Outside(m, func() *string {
-		if text, ok := m.config.Host.Ask(prompt); ok {
-			return &text
+	answer, _ := Take(m, "answer", prompt, func() (*string, error) {
+		if m.config.Host == nil {
+			return nil, nil
 		}
-		return nil
+		if text, ok := m.config.Host.Ask(prompt); ok {
+			return &text, nil
+		}
+		return nil, nil
 	})
 	if answer == nil {
 		return "", false
@@ -60,49 +59,9 @@ func (m *Machine) Ask(prompt string) (string, bool) {
 	return *answer, true
 }
 
-// Log is what a run took from outside. The zero value is empty.
-type Log struct{ entries []any }
-
-// logged wraps an entry so that a nil error or pointer keeps its type.
-type logged[T any] struct{ value T }
-
-var errDiverged = errors.New("the replay went another way than the run; this is a bug in elcdbg")
-
-// Outside returns what get gives: the time, a random number, a file. In a replay
-// it returns what get gave the first time. The result must be plain Go data, not
-// Lisp values, and must not be changed.
-func Outside[T any](m *Machine, get func() T) T {
-	log := m.config.Log
-	if log == nil || m.looking {
-		return get()
-	}
-	if m.logged == len(log.entries) {
-		v := get()
-		log.entries = append(log.entries, logged[T]{v})
-	}
-	entry, ok := log.entries[m.logged].(logged[T])
-	if !ok {
-		m.Abort(errDiverged)
-	}
-	m.logged++
-	return entry.value
-}
-
-// Effect runs do, which changes something outside. It does not run again in a
-// replay, nor at all while the debugger only looks.
-func (m *Machine) Effect(do func() error) error {
-	if m.looking {
-		return nil
-	}
-	return Outside(m, do)
-}
-
 // Looking reports whether what runs now will be rolled back. See Look.
 func (m *Machine) Looking() bool { return m.looking }
 
-// CutLog drops what this run has not used of the log, to give it another future.
-func (m *Machine) CutLog() {
-	if log := m.config.Log; log != nil {
-		log.entries = log.entries[:m.logged]
-	}
-}
+// Interrupted reports whether Poll has something to attend to. A wait that is taken
+// through the log ends early for it.
+func (m *Machine) Interrupted() bool { return m.interrupt.Load() }

@@ -83,7 +83,8 @@ func random(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		g.seed(seed)
 		g.repeatable = true
 	} else if limit == lisp.T || !g.seeded {
-		g.seed(vm.Outside(m, rand.Uint32))
+		seed, _ := vm.Take(m, "random", "", func() (uint32, error) { return rand.Uint32(), nil })
+		g.seed(seed)
 		g.repeatable = false
 	}
 	switch {

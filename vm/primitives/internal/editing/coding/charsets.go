@@ -135,7 +135,7 @@ func (t *charsetTable) describeParts(s *charset) error {
 }
 
 // tableOf returns the table for a vector of codes and characters, or for the name
-// of a map file. Those files are part of Emacs, like its image, and are not logged.
+// of a map file.
 func (s *charset) tableOf(m *vm.Machine, source lisp.Value) *codeTable {
 	if source.IsNil() {
 		return nil
@@ -156,7 +156,8 @@ func (s *charset) tableOf(m *vm.Machine, source lisp.Value) *codeTable {
 func readMap(m *vm.Machine, name string) []byte {
 	folder, _ := m.Fact("charset-folder")
 	if folder.IsString() && filepath.IsLocal(name) {
-		if data, err := os.ReadFile(filepath.Join(folder.Str().String(), name+".map")); err == nil {
+		read := func() ([]byte, error) { return os.ReadFile(filepath.Join(folder.Str().String(), name+".map")) }
+		if data, err := vm.Constant(m, "charset", name, read); err == nil {
 			return data
 		}
 	}

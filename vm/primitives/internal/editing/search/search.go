@@ -71,6 +71,7 @@ func stringMatch(how mode) vm.Func {
 		if index < 0 {
 			return lisp.Nil, err
 		}
+		m.UseVariable(q.subject) // This is how setenv and the like find one.
 		return lisp.Int(index), nil
 	}
 }

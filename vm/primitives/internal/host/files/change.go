@@ -279,7 +279,11 @@ func makeTempFile(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 			return lisp.Nil, err
 		}
 	}
-	name := nameLike(goName(a[0])+vm.Outside(m, randomLetters)+goName(a[2]), a[0], a[2])
+	letters, err := vm.Take(m, "random name", "", randomLetters)
+	if err != nil {
+		return lisp.Nil, err
+	}
+	name := nameLike(goName(a[0])+letters+goName(a[2]), a[0], a[2])
 	if a[1] == lisp.Int(0) {
 		return name, nil
 	}

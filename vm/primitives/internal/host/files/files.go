@@ -36,9 +36,10 @@ type fileState struct {
 }
 
 var state = vm.NewState(func(m *vm.Machine) *fileState {
+	umask, _ := vm.Constant(m, "umask", "", func() (fs.FileMode, error) { return overlay.Umask(), nil })
 	return &fileState{
-		fs:      overlay.New(&host{m: m, told: map[string]bool{}}),
-		umask:   overlay.Umask(),
+		fs:      overlay.New(m, &host{m: m, told: map[string]bool{}}),
+		umask:   umask,
 		visited: map[*text.Buffer]visitedFile{},
 		locked:  map[string]bool{},
 	}
@@ -47,34 +48,19 @@ var state = vm.NewState(func(m *vm.Machine) *fileState {
 // FS returns the files as the program sees them.
 func FS(m *vm.Machine) *overlay.FS { return state.Of(m).fs }
 
-// host puts the overlay's questions in the machine's log, and its changes in the journal.
+// host says which of the overlay's changes are real, and tells the user of the others.
 type host struct {
-	m       *vm.Machine
-	told    map[string]bool
-	allowed []string
-}
-
-func (h *host) Ask(question func() (any, error)) (any, error) {
-	type answer struct {
-		value any
-		err   error
-	}
-	a := vm.Outside(h.m, func() (a answer) {
-		a.value, a.err = question()
-		return a
-	})
-	return a.value, a.err
+	m    *vm.Machine
+	told map[string]bool
 }
 
 func (h *host) Allows(name string) bool {
-	if h.m.Looking() || len(h.m.Writable()) == 0 {
+	if h.m.Looking() {
 		return false
 	}
 	// The folders are resolved before the first change, which could plant a link.
-	if h.allowed == nil {
-		lisp.Store(h.m.Heap, &h.allowed, vm.Outside(h.m, func() []string { return resolved(h.m.Writable()) }))
-	}
-	return slices.ContainsFunc(h.allowed, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
+	allowed, _ := vm.Constant(h.m, "writable", "", func() ([]string, error) { return resolved(h.m.Writable()), nil })
+	return slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 }
 
 // resolved returns the absolute names of folders, free of links and ending in a slash.
@@ -91,10 +77,6 @@ func resolved(folders []string) []string {
 	}
 	return names
 }
-
-func (h *host) Commit(change func() error) error { return h.m.Effect(change) }
-
-func (h *host) Note(swap func()) { h.m.Note(swap) }
 
 func (h *host) HeldBack(action string, names ...string) {
 	for i, name := range names {

@@ -169,10 +169,8 @@ func baseFolder(m *vm.Machine, folder lisp.Value) (lisp.Value, error) {
 	case folder != current:
 		return Expand(m, folder, lisp.Nil)
 	}
-	return Expand(m, folder, lisp.Str(vm.Outside(m, func() string {
-		start, _ := os.Getwd() // if it is gone, the root serves
-		return cmp.Or(filepath.ToSlash(start), "/")
-	})))
+	start, _ := vm.Constant(m, "working folder", "", os.Getwd) // if it is gone, the root serves
+	return Expand(m, folder, lisp.Str(cmp.Or(filepath.ToSlash(start), "/")))
 }
 
 // canonical takes dots and doubled slashes out of an absolute name. Two slashes or
@@ -243,11 +241,11 @@ func fileNameConcat(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return lisp.NewString(joined, multibyte).Value(), nil
 }
 
-func randomLetters() string {
+func randomLetters() (string, error) {
 	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	letters := make([]byte, 6)
 	for i := range letters {
 		letters[i] = alphabet[rand.IntN(len(alphabet))]
 	}
-	return string(letters)
+	return string(letters), nil
 }

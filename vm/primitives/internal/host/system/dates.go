@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"os"
 	"time"
 
 	"elcdbg/vm"
@@ -21,8 +20,6 @@ var (
 	universal = time.FixedZone("GMT", 0)
 )
 
-// The time zone database and the process's own TZ do not change during a run, so
-// they are not logged.
 type zoneState struct {
 	rule   lisp.Value // as given to set-time-zone-rule
 	byRule map[string]*time.Location
@@ -32,19 +29,16 @@ var zones = vm.NewState(func(*vm.Machine) *zoneState {
 	return &zoneState{rule: symWall, byRule: map[string]*time.Location{}}
 })
 
-func (z *zoneState) find(zone lisp.Value) (*time.Location, error) {
+func (z *zoneState) find(m *vm.Machine, zone lisp.Value) (*time.Location, error) {
 	switch {
 	case zone.IsNil():
-		return z.find(z.rule)
+		return z.find(m, z.rule)
 	case zone == symWall:
-		if rule, ok := os.LookupEnv("TZ"); ok {
-			return z.named(rule), nil
-		}
-		return time.Local, nil
+		return z.named(m, calendar.Wall)
 	case zone == lisp.T, zone == lisp.Int(0):
 		return universal, nil
 	case zone.IsString():
-		return z.named(zone.Str().String()), nil
+		return z.named(m, zone.Str().String())
 	case zone.IsFixnum():
 		return time.FixedZone(calendar.OffsetName(zone.Int()), zone.Int()), nil
 	case zone.Car().IsFixnum() && zone.Cdr().IsCons():
@@ -60,11 +54,15 @@ func (z *zoneState) find(zone lisp.Value) (*time.Location, error) {
 	return nil, lisp.ErrorWith("Invalid time zone specification", zone)
 }
 
-func (z *zoneState) named(rule string) *time.Location {
+func (z *zoneState) named(m *vm.Machine, rule string) (*time.Location, error) {
 	if z.byRule[rule] == nil {
-		z.byRule[rule] = calendar.Zone(rule)
+		data, err := vm.Constant(m, "time zone", rule, func() ([]byte, error) { return calendar.ZoneData(rule), nil })
+		if err != nil {
+			return nil, err
+		}
+		z.byRule[rule] = calendar.Zone(rule, data)
 	}
-	return z.byRule[rule]
+	return z.byRule[rule], nil
 }
 
 func setTimeZoneRule(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -72,7 +70,7 @@ func setTimeZoneRule(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if rule.IsNil() {
 		rule = symWall
 	}
-	_, err := z.find(rule)
+	_, err := z.find(m, rule)
 	if err == nil {
 		m.Assign(&z.rule, rule)
 	}
@@ -84,7 +82,7 @@ func localTime(m *vm.Machine, v, zone lisp.Value) (time.Time, error) {
 	if err != nil {
 		return t, err
 	}
-	location, err := zones.Of(m).find(zone)
+	location, err := zones.Of(m).find(m, zone)
 	if err != nil {
 		return t, err
 	}
@@ -182,7 +180,7 @@ func encodeTime(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 			return lisp.Nil, timeOverflow()
 		}
 	}
-	location, err := zones.Of(m).find(zone)
+	location, err := zones.Of(m).find(m, zone)
 	if err != nil {
 		return lisp.Nil, err
 	}

@@ -29,8 +29,8 @@ var primitives = []vm.Primitive{
 	})),
 	vm.Def("invocation-name", 0, 0, copyOf(lisp.Known("invocation-name"))),
 	vm.Def("invocation-directory", 0, 0, copyOf(lisp.Known("invocation-directory"))),
-	vm.Def("emacs-pid", 0, 0, number(os.Getpid)),
-	vm.Def("num-processors", 0, 1, number(runtime.NumCPU)),
+	vm.Def("emacs-pid", 0, 0, number("process id", os.Getpid)),
+	vm.Def("num-processors", 0, 1, number("processors", runtime.NumCPU)),
 	vm.Def("load-average", 0, 1, loadAverage),
 	vm.Def("locale-info", 1, 1, localeInfo),
 	vm.Def("kill-emacs", 0, 2, killEmacs),
@@ -68,8 +68,14 @@ func noBus(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return lisp.Nil, lisp.NewSignal(symBusError, lisp.Str("No connection to bus"), a[0])
 }
 
-func number(get func() int) vm.Func {
-	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) { return lisp.Int(vm.Outside(m, get)), nil }
+// ask is vm.Take for a question that cannot fail.
+func ask[T any](m *vm.Machine, kind string, get func() T) T {
+	v, _ := vm.Take(m, kind, "", func() (T, error) { return get(), nil })
+	return v
+}
+
+func number(kind string, get func() int) vm.Func {
+	return func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) { return lisp.Int(ask(m, kind, get)), nil }
 }
 
 func copyOf(variable lisp.Value) vm.Func {
@@ -84,21 +90,23 @@ func variableOr(variable lisp.Value, get func() string) vm.Func {
 		if v := m.Value(variable); v.IsTrue() {
 			return v, nil
 		}
-		return lisp.Str(vm.Outside(m, get)), nil
+		return lisp.Str(ask(m, variable.Name(), get)), nil
 	}
 }
 
 // lookUp gives the value of a variable in an environment, t if an entry there
 // unsets it, or nil.
-func lookUp(environment lisp.Value, name string) lisp.Value {
+func lookUp(m *vm.Machine, environment lisp.Value, name string) lisp.Value {
 	for entry := range environment.Items {
 		if !entry.IsString() {
 			continue
 		}
 		switch rest, ok := strings.CutPrefix(entry.Str().String(), name); {
 		case ok && rest == "":
+			m.UseVariable(entry.Str())
 			return lisp.T
 		case ok && rest[0] == '=':
+			m.UseVariable(entry.Str())
 			return lisp.Str(rest[1:])
 		}
 	}
@@ -107,7 +115,7 @@ func lookUp(environment lisp.Value, name string) lisp.Value {
 
 // Getenv returns a variable of the program's environment.
 func Getenv(m *vm.Machine, name string) (string, bool) {
-	if s := lookUp(m.Value(symEnvironment), name).Str(); s != nil {
+	if s := lookUp(m, m.Value(symEnvironment), name).Str(); s != nil {
 		return s.String(), true
 	}
 	return "", false
@@ -119,7 +127,7 @@ func getenvInternal(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	if a[1].IsCons() {
-		return lookUp(a[1], name.String()), nil
+		return lookUp(m, a[1], name.String()), nil
 	}
 	if value, ok := Getenv(m, name.String()); ok {
 		return lisp.Str(value), nil
@@ -128,7 +136,7 @@ func getenvInternal(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func loadAverage(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	fields := strings.Fields(vm.Outside(m, func() string { return readTable("/proc/loadavg") }))
+	fields := strings.Fields(readTable(m, "/proc/loadavg"))
 	if len(fields) < 3 {
 		return lisp.Nil, lisp.Errorf("load-average not implemented for this operating system")
 	}
@@ -143,8 +151,8 @@ func loadAverage(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 // readTable returns a file that only some systems have, or nothing.
-func readTable(name string) string {
-	data, _ := os.ReadFile(name)
+func readTable(m *vm.Machine, name string) string {
+	data, _ := vm.Take(m, "read", name, func() ([]byte, error) { return os.ReadFile(name) })
 	return string(data)
 }
 

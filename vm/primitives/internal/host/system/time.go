@@ -13,7 +13,7 @@ import (
 
 var timePrimitives = []vm.Primitive{
 	vm.Def("current-time", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
-		return TimeValue(m, vm.Outside(m, time.Now)), nil
+		return TimeValue(m, Now(m)), nil
 	}),
 	vm.Def("float-time", 0, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if a[0].IsFloat() {
@@ -42,10 +42,10 @@ var timePrimitives = []vm.Primitive{
 	vm.Def("decode-time", 0, 3, decodeTime),
 	vm.Def("encode-time", 1, lisp.Many, encodeTime),
 	vm.Def("get-internal-run-time", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
-		return TimeValue(m, time.UnixMicro(vm.Outside(m, cpuTime).Microseconds())), nil
+		return TimeValue(m, time.UnixMicro(ask(m, "processor time", cpuTime).Microseconds())), nil
 	}),
 	vm.Def("current-cpu-time", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
-		return lisp.Cons(lisp.Int(vm.Outside(m, cpuTime).Microseconds()), lisp.BigInteger(million)), nil
+		return lisp.Cons(lisp.Int(ask(m, "processor time", cpuTime).Microseconds()), lisp.BigInteger(million)), nil
 	}),
 	vm.Def("sleep-for", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, sleep(m, a[0], a[1])
@@ -60,6 +60,9 @@ var (
 	symTimerList       = lisp.Known("timer-list")
 	symTimerHandler    = lisp.Known("timer-event-handler")
 )
+
+// Now returns the time of day.
+func Now(m *vm.Machine) time.Time { return ask(m, "time", time.Now) }
 
 // prefersLists reports whether times are given as (HIGH LOW MICRO PICO).
 func prefersLists(m *vm.Machine) bool {
@@ -85,7 +88,7 @@ func Time(m *vm.Machine, v lisp.Value) (time.Time, error) {
 
 func readStamp(m *vm.Machine, v lisp.Value) (stamp, error) {
 	if v.IsNil() {
-		return stampOf(vm.Outside(m, time.Now)), nil
+		return stampOf(Now(m)), nil
 	}
 	return parseStamp(v)
 }
@@ -181,9 +184,9 @@ func sleep(m *vm.Machine, seconds, milliseconds lisp.Value) error {
 	if length <= 0 || math.IsNaN(length) {
 		return nil
 	}
-	now := vm.Outside(m, time.Now)
+	now := Now(m)
 	for end := now.Add(time.Duration(min(length, 1e9) * 1e9)); now.Before(end); {
-		now = vm.Outside(m, func() time.Time {
+		now = ask(m, "sleep", func() time.Time {
 			time.Sleep(min(time.Until(end), nap))
 			return time.Now()
 		})
@@ -218,5 +221,5 @@ func RunTimers(m *vm.Machine) error {
 	if m.Value(symTimerList).IsNil() {
 		return nil
 	}
-	return runTimers(m, vm.Outside(m, time.Now))
+	return runTimers(m, Now(m))
 }

@@ -12,10 +12,10 @@ import (
 )
 
 var userPrimitives = []vm.Primitive{
-	vm.Def("user-uid", 0, 0, number(os.Geteuid)),
-	vm.Def("user-real-uid", 0, 0, number(os.Getuid)),
-	vm.Def("group-gid", 0, 0, number(os.Getegid)),
-	vm.Def("group-real-gid", 0, 0, number(os.Getgid)),
+	vm.Def("user-uid", 0, 0, number("user id", os.Geteuid)),
+	vm.Def("user-real-uid", 0, 0, number("real user id", os.Getuid)),
+	vm.Def("group-gid", 0, 0, number("group id", os.Getegid)),
+	vm.Def("group-real-gid", 0, 0, number("real group id", os.Getgid)),
 	vm.Def("user-login-name", 0, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if a[0].IsNil() {
 			return variableOr(symLoginName, func() string { return currentUser().Username })(m, a)
@@ -50,17 +50,23 @@ func currentUser() *user.User {
 	return &user.User{Username: "unknown", Name: "unknown", HomeDir: "/"}
 }
 
-// find returns an account, or nil if there is none.
-func find[T any](m *vm.Machine, lookUp func(string) (*T, error), key string) *T {
-	return vm.Outside(m, func() *T {
-		account, _ := lookUp(key)
-		return account
+type account struct{ Username, Name, HomeDir string }
+
+// findUser returns an account, or nil if there is none.
+func findUser(m *vm.Machine, lookUp func(string) (*user.User, error), key string) *account {
+	found, _ := vm.Take(m, "user", key, func() (*account, error) {
+		u, err := lookUp(key)
+		if err != nil {
+			return nil, err
+		}
+		return &account{u.Username, u.Name, u.HomeDir}, nil
 	})
+	return found
 }
 
 // UserName returns the name of a user, or nil.
 func UserName(m *vm.Machine, id int) lisp.Value {
-	if u := find(m, user.LookupId, strconv.Itoa(id)); u != nil {
+	if u := findUser(m, user.LookupId, strconv.Itoa(id)); u != nil {
 		return lisp.Str(u.Username)
 	}
 	return lisp.Nil
@@ -68,10 +74,17 @@ func UserName(m *vm.Machine, id int) lisp.Value {
 
 // GroupName returns the name of a group, or nil.
 func GroupName(m *vm.Machine, id int) lisp.Value {
-	if g := find(m, user.LookupGroupId, strconv.Itoa(id)); g != nil {
-		return lisp.Str(g.Name)
+	name, err := vm.Take(m, "group", strconv.Itoa(id), func() (string, error) {
+		g, err := user.LookupGroupId(strconv.Itoa(id))
+		if err != nil {
+			return "", err
+		}
+		return g.Name, nil
+	})
+	if err != nil {
+		return lisp.Nil
 	}
-	return lisp.Nil
+	return lisp.Str(name)
 }
 
 // Home returns the home folder of a user or, for "", the program's own.
@@ -80,9 +93,9 @@ func Home(m *vm.Machine, name string) (string, bool) {
 		if home, ok := Getenv(m, "HOME"); ok && home != "" {
 			return home, true
 		}
-		return vm.Outside(m, currentUser).HomeDir, true
+		return ask(m, "home", func() string { return currentUser().HomeDir }), true
 	}
-	if u := find(m, user.Lookup, name); u != nil {
+	if u := findUser(m, user.Lookup, name); u != nil {
 		return u.HomeDir, true
 	}
 	return "", false
@@ -99,18 +112,18 @@ func accountID(v lisp.Value) (int, error) {
 }
 
 func userFullName(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	var u *user.User
+	var u *account
 	switch {
 	case a[0].IsNil():
 		return variableOr(symFullName, func() string { return currentUser().Name })(m, a)
 	case a[0].IsString():
-		u = find(m, user.Lookup, a[0].Str().String())
+		u = findUser(m, user.Lookup, a[0].Str().String())
 	case a[0].IsNumber():
 		id, err := accountID(a[0])
 		if err != nil {
 			return lisp.Nil, err
 		}
-		u = find(m, user.LookupId, strconv.Itoa(id))
+		u = findUser(m, user.LookupId, strconv.Itoa(id))
 	default:
 		return lisp.Nil, lisp.Errorf("Invalid UID specification")
 	}
@@ -123,7 +136,7 @@ func userFullName(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 // accounts lists the names in one of the system's tables, the last first.
 func accounts(table string) vm.Func {
 	return func(m *vm.Machine, _ []lisp.Value) (names lisp.Value, _ error) {
-		for line := range strings.Lines(vm.Outside(m, func() string { return readTable(table) })) {
+		for line := range strings.Lines(readTable(m, table)) {
 			if name, _, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(name, "#") {
 				names = lisp.Cons(lisp.Str(name), names)
 			}

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
 )
 
 // Special offsets for WriteFile.
@@ -18,12 +21,6 @@ const (
 
 // firstInode starts the numbers of files in memory, well above any on a disk.
 const firstInode = 1 << 56
-
-func store[T any](f *FS, field *T, value T) {
-	swap := func() { *field, value = value, *field }
-	swap()
-	f.host.Note(swap)
-}
 
 // attach makes n, or no file if n is nil, what the place holds.
 func (f *FS) attach(p *place, n *node) {
@@ -48,7 +45,7 @@ func (f *FS) attach(p *place, n *node) {
 		n, present = old, known
 	}
 	swap()
-	f.host.Note(swap)
+	f.m.Note(swap)
 }
 
 // attachAgain is attach for a place that was found before another was changed,
@@ -73,12 +70,13 @@ func (f *FS) onDisk(p *place) bool {
 	return f.host.Allows(p.path)
 }
 
-func (f *FS) commit(change func() error) error {
-	return f.host.Commit(func() error { return errno(change()) })
+func (f *FS) commit(p *place, change func() error) error {
+	_, err := vm.Take(f.m, "change", p.path, func() (bool, error) { return false, errno(change()) })
+	return err
 }
 
 func (f *FS) now() time.Time {
-	now, _ := ask(f, func() (time.Time, error) { return time.Now(), nil })
+	now, _ := vm.Take(f.m, "time", "", func() (time.Time, error) { return time.Now(), nil })
 	return now
 }
 
@@ -88,7 +86,7 @@ func (f *FS) update(p *place, change func(*Info)) {
 	info.Changed = f.now()
 	change(&info)
 	f.attach(p, p.node)
-	store(f, &p.node.info, &info)
+	lisp.Store(f.m.Heap, &p.node.info, &info)
 	p.info = info
 }
 
@@ -97,12 +95,12 @@ func (f *FS) create(p *place, mode fs.FileMode, target string) error {
 	if err := f.permit(p.parent, Write); err != nil {
 		return err
 	}
-	store(f, &f.inodes, f.inodes+1)
-	now := f.now()
+	lisp.Store(f.m.Heap, &f.inodes, f.inodes+1)
+	now, owner := f.now(), f.user()
 	p.info = Info{
 		Mode: mode, Size: int64(len(target)), Target: target,
 		Links: 1, Inode: firstInode + f.inodes, Device: p.parent.info.Device,
-		UID: os.Geteuid(), GID: os.Getegid(), Accessed: now, Modified: now, Changed: now,
+		UID: owner.UID, GID: owner.GID, Accessed: now, Modified: now, Changed: now,
 	}
 	if mode.IsDir() {
 		p.info.Links, p.info.Size = 2, 4096
@@ -137,7 +135,7 @@ func (f *FS) WriteFile(name string, data []byte, offset int64, perm fs.FileMode)
 	case !p.info.Mode.IsRegular():
 		return ErrSpecial
 	case f.onDisk(p):
-		return f.commit(func() error { return writeAt(p.path, data, offset, perm) })
+		return f.commit(p, func() error { return writeAt(p.path, data, offset, perm) })
 	case p.node == nil:
 		err = f.create(p, perm, "")
 	default:
@@ -170,8 +168,8 @@ func (f *FS) writeMemory(p *place, data []byte, offset int64) error {
 		copy(contents.bytes[offset:], data)
 	}
 	f.update(p, func(i *Info) { i.Size, i.Modified = size, i.Changed })
-	store(f, &p.node.data, contents)
-	store(f, &p.node.disk, "")
+	lisp.Store(f.m.Heap, &p.node.data, contents)
+	lisp.Store(f.m.Heap, &p.node.disk, "")
 	f.host.HeldBack("writing", p.path)
 	return nil
 }
@@ -195,7 +193,7 @@ func (f *FS) make(name string, mode fs.FileMode, target string, onDisk func(path
 		return err
 	}
 	if f.onDisk(p) {
-		return f.commit(func() error { return onDisk(p.path) })
+		return f.commit(p, func() error { return onDisk(p.path) })
 	}
 	if err := f.create(p, mode, target); err != nil {
 		return err
@@ -220,7 +218,7 @@ func (f *FS) Link(old, name string) error {
 	case f.onDisk(from) != f.onDisk(to):
 		return syscall.EXDEV
 	case f.onDisk(to):
-		return f.commit(func() error { return os.Link(from.path, to.path) })
+		return f.commit(to, func() error { return os.Link(from.path, to.path) })
 	}
 	if err := f.permit(to.parent, Write); err != nil {
 		return err
@@ -243,7 +241,7 @@ func (f *FS) Remove(name string, dir bool) error {
 		return err
 	}
 	if f.onDisk(p) {
-		return f.commit(func() error { return os.Remove(p.path) })
+		return f.commit(p, func() error { return os.Remove(p.path) })
 	}
 	if !dir && p.info.Links > 1 {
 		f.update(p, func(i *Info) { i.Links-- })
@@ -299,7 +297,7 @@ func (f *FS) Rename(old, name string) error {
 	case f.onDisk(to) && !f.onDisk(from):
 		return syscall.EXDEV
 	case f.onDisk(to):
-		return f.commit(func() error { return os.Rename(from.path, to.path) })
+		return f.commit(to, func() error { return os.Rename(from.path, to.path) })
 	}
 	moved := from.node
 	f.attach(from, nil)
@@ -332,7 +330,7 @@ func (f *FS) amend(name string, follow bool, onDisk func(path string) error, inM
 	case p.info.IsLink(): // the system calls would follow it
 		return syscall.EOPNOTSUPP
 	case f.onDisk(p):
-		return f.commit(func() error { return onDisk(p.path) })
+		return f.commit(p, func() error { return onDisk(p.path) })
 	}
 	if p.node.disk != "" { // a file in memory has been reported already
 		f.host.HeldBack("changing the attributes of", p.path)

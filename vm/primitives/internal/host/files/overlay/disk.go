@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"elcdbg/vm"
 )
 
 // MaxSize is the most that is read from a file at once, or kept in one.
@@ -100,17 +102,24 @@ func writeAt(path string, data []byte, offset int64, perm fs.FileMode) error {
 	return errors.Join(err, file.Close())
 }
 
+type user struct{ UID, GID int }
+
+func (f *FS) user() user {
+	u, _ := vm.Constant(f.m, "file owner", "", func() (user, error) { return user{os.Geteuid(), os.Getegid()}, nil })
+	return u
+}
+
 // granted works out the user's permissions for a file in memory.
-func granted(info Info) Permission {
+func (u user) granted(info Info) Permission {
 	bits := Permission(info.Mode.Perm())
 	switch {
-	case os.Geteuid() == 0 && (info.Mode.IsDir() || bits&0o111 != 0):
+	case u.UID == 0 && (info.Mode.IsDir() || bits&0o111 != 0):
 		return Read | Write | Execute
-	case os.Geteuid() == 0:
+	case u.UID == 0:
 		return Read | Write
-	case os.Geteuid() == info.UID:
+	case u.UID == info.UID:
 		return bits >> 6
-	case os.Getegid() == info.GID:
+	case u.GID == info.GID:
 		return bits >> 3
 	}
 	return bits

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"elcdbg/vm"
 )
 
 // Info describes a file.
@@ -41,30 +43,25 @@ const (
 	Read
 )
 
-// A Host stands between the overlay and everything outside it.
+// A Host stands between the overlay and the user.
 type Host interface {
-	// Ask returns the answer of a question to the disk or the clock.
-	Ask(question func() (any, error)) (any, error)
 	// Allows reports whether the file with this resolved name may really change.
 	Allows(name string) bool
-	// Commit makes a real change.
-	Commit(change func() error) error
 	// HeldBack says that an action on a file was carried out in memory alone.
 	HeldBack(action string, names ...string)
-	// Note is given, after each change in memory, a function that undoes the
-	// change and, called again, redoes it.
-	Note(swap func())
 }
 
-// FS is a file system.
+// FS is a file system. What it learns of the disk goes through the machine's log,
+// and its changes in memory through the journal.
 type FS struct {
+	m      *vm.Machine
 	host   Host
 	roots  node // holds a child for each volume
 	inodes uint64
 }
 
 // New returns a file system that shows the disk unchanged.
-func New(host Host) *FS { return &FS{host: host} }
+func New(m *vm.Machine, host Host) *FS { return &FS{m: m, host: host} }
 
 // A node is a file that was changed in memory, or a folder that leads to one.
 type node struct {
@@ -91,12 +88,6 @@ type place struct {
 
 // maxLinks is how many symbolic links one name may pass through.
 const maxLinks = 40
-
-func ask[T any](f *FS, question func() (T, error)) (T, error) {
-	answer, err := f.host.Ask(func() (any, error) { return question() })
-	value, _ := answer.(T)
-	return value, err
-}
 
 // find resolves a name. Its last part need not exist, and is followed if it is
 // a link only when follow is set or a slash comes after it.
@@ -150,7 +141,7 @@ func (f *FS) look(name string, follow bool) (*place, error) {
 	if len(f.roots.children) > 0 {
 		return f.existing(name, follow)
 	}
-	info, err := ask(f, func() (Info, error) { return stat(name, follow) })
+	info, err := vm.Take(f.m, "stat", name, func() (Info, error) { return stat(name, follow) })
 	return &place{path: name, node: &node{disk: name}, info: info}, err
 }
 
@@ -196,7 +187,7 @@ func (f *FS) describe(n *node) (Info, error) {
 	if n.info != nil {
 		return *n.info, nil
 	}
-	return ask(f, func() (Info, error) { return stat(n.disk, false) })
+	return vm.Take(f.m, "stat", n.disk, func() (Info, error) { return stat(n.disk, false) })
 }
 
 // Stat describes a file; with follow, the one that a link leads to.
@@ -219,10 +210,10 @@ func (f *FS) Access(name string, want Permission) error {
 
 func (f *FS) permit(p *place, want Permission) error {
 	if p.node.info == nil {
-		_, err := ask(f, func() (any, error) { return nil, access(p.node.disk, want) })
+		_, err := vm.Take(f.m, "access", p.node.disk, func() (bool, error) { return false, access(p.node.disk, want) })
 		return err
 	}
-	if want&^granted(p.info) != 0 {
+	if want&^f.user().granted(p.info) != 0 {
 		return syscall.EACCES
 	}
 	return nil
@@ -250,7 +241,7 @@ func (f *FS) read(p *place, start, end int64) ([]byte, error) {
 	case !p.info.Mode.IsRegular():
 		return nil, ErrSpecial
 	case p.node.disk != "":
-		return ask(f, func() ([]byte, error) { return readRange(p.node.disk, start, end) })
+		return vm.Take(f.m, "read", p.node.disk, func() ([]byte, error) { return readRange(p.node.disk, start, end) })
 	}
 	var parts [][]byte
 	for c := p.node.data; c != nil; c = c.before {
@@ -281,7 +272,7 @@ func (f *FS) list(p *place) ([]string, error) {
 	}
 	names := slices.Collect(maps.Keys(p.node.children))
 	if p.node.disk != "" {
-		onDisk, err := ask(f, func() ([]string, error) { return readNames(p.node.disk) })
+		onDisk, err := vm.Take(f.m, "list", p.node.disk, func() ([]string, error) { return readNames(p.node.disk) })
 		if err != nil {
 			return nil, err
 		}
@@ -304,5 +295,5 @@ func (f *FS) Space(name string) ([]int64, error) {
 	for p.node.disk == "" {
 		p = p.parent
 	}
-	return ask(f, func() ([]int64, error) { return space(p.node.disk) })
+	return vm.Take(f.m, "space", p.node.disk, func() ([]int64, error) { return space(p.node.disk) })
 }

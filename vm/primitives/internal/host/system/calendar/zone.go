@@ -4,38 +4,88 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
 
 var leadingName = regexp.MustCompile(`^[A-Za-z]{3,}`)
 
-// Zone returns the time zone for a value of the TZ variable: a name in the time
-// zone database, or a POSIX rule such as "EST5EDT,M3.2.0,M11.1.0". As in the C
-// library, anything else is universal time under another name.
-func Zone(rule string) *time.Location {
+// Wall is the rule for the system's own zone. No value of TZ can be the same.
+const Wall = "\x00"
+
+// ZoneData returns the zone file (RFC 8536) for a value of the TZ variable: a name in
+// the time zone database, or a POSIX rule such as "EST5EDT,M3.2.0,M11.1.0". As in the
+// C library, anything else is universal time under another name.
+func ZoneData(rule string) []byte {
+	if rule == Wall {
+		var set bool
+		if rule, set = os.LookupEnv("TZ"); !set {
+			return zoneFile(time.Local, "/etc/localtime")
+		}
+	}
 	rule = cmp.Or(strings.TrimPrefix(rule, ":"), "UTC")
 	if zone, err := time.LoadLocation(rule); err == nil && rule != "Local" {
-		return zone
+		return zoneFile(zone, "/usr/share/zoneinfo/"+rule)
 	}
-	name := leadingName.FindString(rule)
-	zone, err := time.LoadLocationFromTZData(rule, zoneFile(name, rule))
+	return encodeZone([]time.Time{time.Time{}.In(time.FixedZone(leadingName.FindString(rule), 0))}, rule)
+}
+
+// Zone returns the zone that ZoneData described.
+func Zone(rule string, data []byte) *time.Location {
+	zone, err := time.LoadLocationFromTZData(rule, data)
 	if err != nil {
-		return time.FixedZone(name, 0)
+		return time.FixedZone(leadingName.FindString(rule), 0)
 	}
 	return zone
 }
 
-// zoneFile wraps a POSIX rule in an empty zone file (RFC 8536), which is the
-// only place where package time reads one.
-func zoneFile(name, rule string) []byte {
-	block := append([]byte("TZif2"), make([]byte, 15+4*4)...)
-	block = binary.BigEndian.AppendUint32(block, 1) // one kind of local time
-	block = binary.BigEndian.AppendUint32(block, uint32(len(name)+1))
-	block = append(block, make([]byte, 6)...)
-	block = append(block, name+"\x00"...)
-	return fmt.Appendf(nil, "%s%s\n%s\n", block, block, rule)
+// zoneFile returns the file that a zone came from. Where the system keeps no such
+// files, as Windows does not, it is made from the zone's changes.
+func zoneFile(zone *time.Location, name string) []byte {
+	if data, err := os.ReadFile(name); err == nil {
+		return data
+	}
+	var periods []time.Time
+	for t := time.Date(1800, 1, 1, 0, 0, 0, 0, zone); !t.IsZero() && t.Year() < 2400; _, t = t.ZoneBounds() {
+		periods = append(periods, t)
+	}
+	return encodeZone(periods, "")
+}
+
+// encodeZone returns a zone file for the starts of some periods, and a POSIX rule for
+// what follows. Such a file is the only place where package time reads one.
+func encodeZone(periods []time.Time, rule string) []byte {
+	const recordSize = 6
+	var starts, indices, records, names []byte
+	known := map[string]int{}
+	for i, t := range periods {
+		name, offset := t.Zone()
+		key := fmt.Sprint(name, offset, t.IsDST())
+		if _, ok := known[key]; !ok {
+			known[key] = len(records) / recordSize
+			records, _ = binary.Append(records, binary.BigEndian, struct {
+				Offset int32
+				DST    bool
+				Name   uint8
+			}{int32(offset), t.IsDST(), uint8(len(names))})
+			names = append(names, name+"\x00"...)
+		}
+		if i > 0 {
+			starts, indices = binary.BigEndian.AppendUint64(starts, uint64(t.Unix())), append(indices, byte(known[key]))
+		}
+	}
+	header := func(counts ...int) []byte {
+		block := append([]byte("TZif2"), make([]byte, 15+3*4)...)
+		for _, n := range counts {
+			block = binary.BigEndian.AppendUint32(block, uint32(n))
+		}
+		return block
+	}
+	return slices.Concat(header(0, 0, 0), header(len(indices), len(known), len(names)),
+		starts, indices, records, names, []byte("\n"+rule+"\n"))
 }
 
 // OffsetName is the name of a zone that has only an offset, such as "+0530".
