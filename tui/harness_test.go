@@ -10,8 +10,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"elcdbg/internal/base/demo"
 	"elcdbg/internal/debug/session"
-	"elcdbg/internal/demo"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )

@@ -7,9 +7,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/base/demo"
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
-	"elcdbg/internal/demo"
 )
 
 func TestMotions(t *testing.T) {

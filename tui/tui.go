@@ -13,7 +13,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"elcdbg/internal/cli"
 	"elcdbg/internal/debug/session"
 	_ "elcdbg/tui/internal/noquery" // for its init
 )
@@ -45,5 +44,10 @@ func show(m tea.Model) error {
 	return err
 }
 
-// killedBy returns the exit status that a shell gives for a signal.
-func killedBy(s syscall.Signal) error { return cli.Status(128 + int(s)) }
+// killedBy is the error that a signal ended the screen.
+type killedBy syscall.Signal
+
+func (k killedBy) Error() string { return k.Signal().String() }
+
+// Signal returns which it was.
+func (k killedBy) Signal() syscall.Signal { return syscall.Signal(k) }

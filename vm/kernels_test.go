@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/heap"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -48,7 +48,7 @@ func kernelNames(m *vm.Machine) (names []string) {
 }
 
 func BenchmarkKernels(b *testing.B) {
-	cli.TuneCollector()
+	heap.TuneCollector()
 	m := load(b, 30, "kernels")
 	for _, name := range kernelNames(m) {
 		b.Run(name, func(b *testing.B) {

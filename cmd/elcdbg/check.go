@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/check"
-	"elcdbg/internal/cli"
 	"elcdbg/loader"
 )
 
 func newCheck(flags *cli.Flags) *cobra.Command {
 	var (
-		c                check.Command
+		c                check.Job
 		recompile, rules bool
 	)
 	cmd := &cobra.Command{
@@ -44,7 +44,7 @@ its macros and compile-time code, unconfined.` + cli.SourceHelp,
 			}
 			c.Open = func(path string) (*loader.File, error) { return flags.OpenFile(cmd, path) }
 			c.Stdout, c.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-			return c.Run(cmd.Context(), paths)
+			return cli.Conclude(c.Run(cmd.Context(), paths))
 		},
 	}
 	cmd.Flags().BoolVar(&recompile, "recompile", false, "also report each function that a fresh build of the source does not give")

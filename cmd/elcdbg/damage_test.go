@@ -12,9 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/survey"
 	"elcdbg/internal/base/crash"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
@@ -77,7 +78,7 @@ func callsInto(r *rand.Rand, file *loader.File) (flags []string) {
 // TestDamagedFiles runs in this process, since starting one would take most of the time.
 func TestDamagedFiles(t *testing.T) {
 	const largest = 64 << 10
-	files := slices.DeleteFunc(survey.Files(filepath.SplitList(*damageFolders), new(cli.Problems)), func(path string) bool {
+	files := slices.DeleteFunc(survey.Files(filepath.SplitList(*damageFolders), new(problem.List)), func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || info.Size() > largest
 	})

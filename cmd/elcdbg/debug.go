@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/cmd/internal/debugger"
-	"elcdbg/internal/cli"
 	"elcdbg/tui"
 )
 

@@ -1,14 +1,23 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/diff"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
+	"elcdbg/internal/source/compile"
+	"elcdbg/loader"
 )
 
 func newDiff(flags *cli.Flags) *cobra.Command {
-	d := &diff.Command{Flags: flags}
+	d := &diffCommand{Flags: flags}
 	cmd := &cobra.Command{
 		Use:   "diff OLD [NEW]",
 		Short: "Show how two builds of a file differ",
@@ -36,4 +45,128 @@ output at which they part. The exit status is 1 if there is a difference.` + cli
 	set.BoolVar(&d.AllCalls, "all-calls", false, "with -e, also compare the calls of libraries, primitives and inline functions")
 	flags.AddRunning(set)
 	return cmd
+}
+
+// diffCommand is the work of "elcdbg diff".
+type diffCommand struct {
+	Flags *cli.Flags
+	// OldEmacs and NewEmacs, if set, compile and run one side in place of --emacs.
+	OldEmacs, NewEmacs string
+	// Optimizer has the old side compiled without the optimiser.
+	Optimizer bool
+	Functions []string
+	Context   int
+	JSON      bool
+
+	Expr     string
+	AllCalls bool
+}
+
+// side is a build, with the flags that made it and that will run it.
+type side struct {
+	flags    cli.Flags
+	contents *loader.Contents
+}
+
+func (s *side) title() string {
+	notes := "Emacs " + cmp.Or(s.contents.Release, "unknown")
+	if s.flags.NoOptimize && compile.IsSource(s.contents.Name) {
+		notes += ", not optimised"
+	}
+	return fmt.Sprintf("%s (%s)", s.contents.Name, notes)
+}
+
+// Do compares the operands: OLD and NEW, or one source file to be built in two ways.
+func (c *diffCommand) Do(cmd *cobra.Command, args []string) error {
+	if err := c.checkUsage(args); err != nil {
+		return err
+	}
+	sides := [2]*side{{flags: *c.Flags}, {flags: *c.Flags}}
+	sides[0].flags.Emacs, sides[1].flags.Emacs = cmp.Or(c.OldEmacs, c.Flags.Emacs), cmp.Or(c.NewEmacs, c.Flags.Emacs)
+	sides[0].flags.NoOptimize = c.Optimizer || c.Flags.NoOptimize
+	var problems problem.List
+	for i, s := range sides {
+		file, err := s.flags.OpenFile(cmd, args[min(i, len(args)-1)])
+		if err != nil {
+			return err
+		}
+		s.contents = file.Scan()
+		for _, damage := range s.contents.Damage {
+			// Doc strings that have moved leave the code whole.
+			level := problem.BadInput
+			if damage.Kind == "shifted-docs" {
+				level = problem.None
+			}
+			problems.Add(level, "%s: %v", file.Name, damage)
+		}
+	}
+	result := diff.Files(sides[0].contents, sides[1].contents)
+	if err := result.Keep(c.Functions); err != nil {
+		return err
+	}
+	level, err := c.report(cmd, sides, result)
+	if err != nil {
+		return err
+	}
+	return cli.Conclude(max(level, problems.Report(cmd.ErrOrStderr())), nil)
+}
+
+func (c *diffCommand) checkUsage(args []string) error {
+	twoWays := c.Optimizer || c.OldEmacs != "" || c.NewEmacs != ""
+	switch {
+	case len(args) == 1 && !twoWays:
+		return errors.New("give OLD and NEW, or one .el file with --optimizer, --old-emacs or --new-emacs")
+	case c.Optimizer && !compile.IsSource(args[0]):
+		return fmt.Errorf("--optimizer compiles OLD, so that must be a .el file, not %s", args[0])
+	case c.Optimizer && c.Flags.NoOptimize:
+		return errors.New("--optimizer and --no-optimize exclude each other")
+	case len(args) == 1 && c.Expr == "" && !compile.IsSource(args[0]):
+		return fmt.Errorf("%s is compiled already; give its .el file to build it with two Emacsen, or -e EXPR to run it with them", args[0])
+	case filepath.Ext(args[0]) == ".eln" || filepath.Ext(args[len(args)-1]) == ".eln":
+		// Two builds of one source would both stand for the same .elc, and seem alike.
+		return errors.New("an .eln is machine code, which cannot be compared; give the .elc or .el files, which 'elcdbg info' names")
+	case args[0] == "-" && args[len(args)-1] == "-":
+		return errors.New("only one of OLD and NEW can be standard input")
+	case c.Context < 0:
+		return errors.New("--context cannot be negative")
+	case c.AllCalls && c.Expr == "":
+		return errors.New("--all-calls needs -e EXPR")
+	case c.Expr != "":
+		return cli.CheckExpressions(c.Expr)
+	}
+	return nil
+}
+
+func (c *diffCommand) report(cmd *cobra.Command, sides [2]*side, result *diff.Result) (level problem.Level, err error) {
+	out := cmd.OutOrStdout()
+	report := diff.Report{
+		Titles: [2]string{sides[0].title(), sides[1].title()}, Context: c.Context,
+		JSON: c.JSON, Colour: cli.IsTerminal(out) && os.Getenv("NO_COLOR") == "",
+	}
+	if c.Expr == "" {
+		if result.Differs() {
+			level = problem.Fault
+		}
+		return level, report.Code(out, result)
+	}
+	var setups [2]*loader.Setup
+	for i, s := range sides {
+		if setups[i], err = s.flags.Setup(cmd, s.contents.File); err != nil {
+			return level, err
+		}
+	}
+	ctx, stop := cli.Interruptible(cmd)
+	defer stop()
+	race := diff.Race{
+		Expr: c.Expr, AllCalls: c.AllCalls, Context: c.Context,
+		Steps: c.Flags.Steps(), LoadSteps: c.Flags.LoadSteps(), Notice: cli.NewConsole(cmd).Notice,
+	}
+	run, err := race.Run(ctx, setups, result)
+	if err != nil {
+		return level, err
+	}
+	if run.Parted {
+		level = problem.Fault
+	}
+	return max(level, run.Level), report.Runs(out, run)
 }

@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
+	"elcdbg/internal/analysis/listing"
 	"elcdbg/internal/analysis/paste"
-	"elcdbg/internal/cli"
-	"elcdbg/internal/listing"
+	"elcdbg/internal/base/problem"
 	"elcdbg/loader"
 )
 
@@ -54,7 +55,7 @@ Of an .eln, the byte-code that it still holds is listed.
 			if err != nil {
 				return err
 			}
-			return listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options)
+			return cli.Conclude(listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), file.Scan(), options))
 		},
 	}
 	cmd.Flags().StringVar(&options.Format, "format", "text", "the `FORMAT`: text, emacs (as M-x disassemble), limple (as the native compiler sees it) or dot (flow graphs)")
@@ -68,7 +69,7 @@ Of an .eln, the byte-code that it still holds is listed.
 func listOther(cmd *cobra.Command, flags *cli.Flags, refusal error, options listing.Options) error {
 	eln, err := loader.AsNative(refusal)
 	if text, ok := errors.AsType[*loader.WrongKind](err); ok {
-		return paste.List(cmd, flags, text, options)
+		return listPasted(cmd, flags, text, options)
 	} else if err != nil {
 		return err
 	}
@@ -76,5 +77,21 @@ func listOther(cmd *cobra.Command, flags *cli.Flags, refusal error, options list
 	if err != nil {
 		return err
 	}
-	return listing.WriteNative(cmd.OutOrStdout(), cmd.ErrOrStderr(), eln, finder, options)
+	return cli.Conclude(listing.WriteNative(cmd.OutOrStdout(), cmd.ErrOrStderr(), eln, finder, options))
+}
+
+// listPasted lists the byte-code in a text, and looks for its origin in the folders of -L and --elpa.
+func listPasted(cmd *cobra.Command, flags *cli.Flags, text *loader.WrongKind, options listing.Options) error {
+	folders, err := loader.Options{LoadPath: flags.LoadPath, Elpa: flags.Elpa}.Folders()
+	if err != nil {
+		return err
+	}
+	var problems problem.List
+	contents, err := paste.Contents(text, folders, &problems)
+	if err != nil {
+		return err
+	}
+	pasted := problems.Report(cmd.ErrOrStderr())
+	listed, err := listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), contents, options)
+	return cli.Conclude(max(pasted, listed), err)
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/survey"
-	"elcdbg/internal/cli"
 	"elcdbg/loader"
 )
 
@@ -31,7 +31,7 @@ its source. A folder with no .elc files is searched for .eln files.` + cli.Sourc
 				return err
 			}
 			open := func(path string) (*loader.File, error) { return flags.OpenToList(cmd, path) }
-			return survey.Info(open, cmd.OutOrStdout(), cmd.ErrOrStderr(), finder, paths, asJSON)
+			return cli.Conclude(survey.Info(open, cmd.OutOrStdout(), cmd.ErrOrStderr(), finder, paths, asJSON))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each file")

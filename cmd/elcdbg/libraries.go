@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/libraries"
-	"elcdbg/internal/cli"
 )
 
 func newLibraries(flags *cli.Flags) *cobra.Command {

@@ -4,12 +4,13 @@ package main
 import (
 	"os"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/base/crash"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/heap"
 )
 
 func main() {
-	cli.TuneCollector()
+	heap.TuneCollector()
 	cli.ExitWhenFull()
 	os.Exit(int(cli.Report(os.Stderr, crash.Contain(cli.Profiled(newRoot().Execute)))))
 }

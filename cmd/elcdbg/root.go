@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/cli"
+	"elcdbg/cmd/internal/cli"
 )
 
 // version is set by the linker in a release build.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/cli"
+	"elcdbg/cmd/internal/cli"
 )
 
 func newRun(flags *cli.Flags) *cobra.Command {

@@ -3,12 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"elcdbg/cmd/internal/trace"
-	"elcdbg/internal/cli"
+	"elcdbg/cmd/internal/cli"
+	"elcdbg/cmd/internal/debugger"
+	"elcdbg/internal/analysis/trace"
 )
 
 func newTrace(flags *cli.Flags) *cobra.Command {
-	t := &trace.Trace{Run: trace.Run{Flags: flags}}
+	var t trace.Trace
+	var expr string
 	cmd := &cobra.Command{
 		Use:   "trace [FILE] -e EXPR",
 		Short: "Print every instruction that an expression executes",
@@ -19,10 +21,10 @@ The value, and all that the program prints, go to standard error.`,
 		Example: `  elcdbg trace dash.elc -e '(-sum (list 1 2))' --own
   elcdbg trace my.elc -e '(my-main)' --function my-parse --op 'goto*' --json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: t.Do,
+		RunE: func(cmd *cobra.Command, args []string) error { return debugger.Follow(cmd, flags, args, expr, t.Do) },
 	}
 	set := cmd.Flags()
-	set.StringVarP(&t.Expr, "eval", "e", "", "evaluate `EXPR`")
+	set.StringVarP(&expr, "eval", "e", "", "evaluate `EXPR`")
 	set.BoolVar(&t.JSON, "json", false, "print a JSON object for each instruction")
 	set.StringArrayVarP(&t.Functions, "function", "f", nil, "only the function `NAME` and its lambdas (repeatable)")
 	set.StringArrayVar(&t.Opcodes, "op", nil, "only opcodes that match `GLOB` (repeatable)")

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/base/heap"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
 	"elcdbg/loader"

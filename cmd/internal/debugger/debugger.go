@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"elcdbg/breakpoints"
+	"elcdbg/cmd/internal/cli"
+	"elcdbg/internal/base/demo"
 	"elcdbg/internal/base/near"
-	"elcdbg/internal/cli"
 	"elcdbg/internal/debug/session"
-	"elcdbg/internal/demo"
 	"elcdbg/loader"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/cli"
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/debug/session"
 	"elcdbg/loader"
 )

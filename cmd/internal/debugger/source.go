@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"elcdbg/internal/cli"
+	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/source/compile"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"

@@ -19,7 +19,7 @@ func BenchmarkEmacsTree(b *testing.B) {
 	}
 	open := func(path string) (*loader.File, error) { return loader.OpenFile(path, nil) }
 	for b.Loop() {
-		c := Command{Setup: setup, Open: open, Stdout: io.Discard, Stderr: io.Discard}
-		_ = c.Run(b.Context(), []string{tree}) // it has findings
+		c := Job{Setup: setup, Open: open, Stdout: io.Discard, Stderr: io.Discard}
+		_, _ = c.Run(b.Context(), []string{tree}) // it has findings
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
@@ -171,7 +171,7 @@ func (v variant) install(t *testing.T, version int) string {
 var setups sync.Map
 
 // run checks a folder or a file, with the Emacs at a path or with "none".
-func run(t *testing.T, c Command, emacs, path string) (findings []jsonFinding, status cli.Status) {
+func run(t *testing.T, c Job, emacs, path string) (findings []jsonFinding, status problem.Level) {
 	t.Helper()
 	once, _ := setups.LoadOrStore(emacs, sync.OnceValues(func() (*loader.Setup, error) {
 		return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs, Env: oracle.Environment()})
@@ -182,8 +182,8 @@ func run(t *testing.T, c Command, emacs, path string) (findings []jsonFinding, s
 	var out, messages bytes.Buffer
 	c.Open = func(path string) (*loader.File, error) { return loader.OpenFile(path, nil) }
 	c.JSON, c.Stdout, c.Stderr = true, &out, &messages
-	if status = cli.Report(&messages, c.Run(t.Context(), []string{path})); status > cli.Failed {
-		t.Fatal(messages.String())
+	if status, err = c.Run(t.Context(), []string{path}); err != nil || status > problem.Fault {
+		t.Fatal(err, messages.String())
 	}
 	for decoder := json.NewDecoder(&out); ; {
 		var f jsonFinding
@@ -249,8 +249,8 @@ func eachBuild(t *testing.T, kind string, test func(t *testing.T, folder string,
 
 func findsFaults(t *testing.T, folder string, version int, emacs string) {
 	faulty := variant{folder: folder}
-	findings, status := run(t, Command{}, emacs, faulty.install(t, version))
-	if serious := slices.ContainsFunc(findings, func(f jsonFinding) bool { return f.Severity != Hint }); serious != (status == cli.Failed) {
+	findings, status := run(t, Job{}, emacs, faulty.install(t, version))
+	if serious := slices.ContainsFunc(findings, func(f jsonFinding) bool { return f.Severity != Hint }); serious != (status == problem.Fault) {
 		t.Errorf("exit status %d", status)
 	}
 	expect(t, faulty.sources(t), findings, version, emacs != "none")
@@ -261,7 +261,7 @@ func TestPackages(t *testing.T) { eachBuild(t, "packages", findsFaults) }
 
 func TestMendedCasesAreClean(t *testing.T) {
 	eachBuild(t, "cases", func(t *testing.T, folder string, version int, emacs string) {
-		findings, _ := run(t, Command{}, emacs, variant{folder, true}.install(t, version))
+		findings, _ := run(t, Job{}, emacs, variant{folder, true}.install(t, version))
 		// Without an Emacs, each name from its library is a hint.
 		expectNone(t, slices.DeleteFunc(findings, func(f jsonFinding) bool { return emacs == "none" && f.Severity == Hint }))
 	})
@@ -273,7 +273,7 @@ func TestOtherVersion(t *testing.T) {
 		compiler, runner int
 		want             Severity
 	}{{30, 28, Warning}, {28, 30, Hint}} {
-		findings, _ := run(t, Command{}, oracle.Require(t, c.runner).Path, area.install(t, c.compiler))
+		findings, _ := run(t, Job{}, oracle.Require(t, c.runner).Path, area.install(t, c.compiler))
 		if len(findings) == 0 || findings[0].Rule != otherVersion || findings[0].Severity != c.want {
 			t.Errorf("compiled by %d and run by %d: %+v", c.compiler, c.runner, findings)
 		}
@@ -283,7 +283,7 @@ func TestOtherVersion(t *testing.T) {
 func TestMixedVersionsWithoutEmacs(t *testing.T) {
 	root := variant{folder: oracle.Testdata("cases", "other-emacs-version")}.install(t, 30)
 	variant{folder: oracle.Testdata("cases", "stale-elc")}.compiled(t, 28).writeTo(t, root, time.Now())
-	findings, _ := run(t, Command{}, "none", root)
+	findings, _ := run(t, Job{}, "none", root)
 	if !slices.ContainsFunc(findings, func(f jsonFinding) bool { return f.Rule == otherVersion && strings.HasSuffix(f.File, "fare.elc") }) {
 		t.Errorf("got %+v", findings)
 	}

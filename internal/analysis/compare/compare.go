@@ -5,27 +5,31 @@ package compare
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"elcdbg/internal/base/emacs"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
-	"elcdbg/vm/lisp"
 )
 
-// Command is the work of "elcdbg compare".
-type Command struct {
-	Flags *cli.Flags
-	Expr  string
+// Job is a comparison.
+type Job struct {
+	// Run says how to load; its File is the one to compare, under the name that the user gave.
+	Run   loader.Options
+	Build compile.Options
+	// Steps and LoadSteps limit our own run, as Machine.SetLimit does.
+	Steps, LoadSteps int64
+	Notice           func(text string)
+
+	Expr string
 	// Before, if set, is evaluated before anything is loaded.
 	Before string
 	// Limit is the time that each run may take.
@@ -35,10 +39,9 @@ type Command struct {
 
 // trial is one comparison, with all that its runs share.
 type trial struct {
-	*Command
-	emacs  *emacs.Emacs
-	notice func(string)
-	dir    string // temporary
+	*Job
+	emacs *emacs.Emacs
+	dir   string // temporary
 
 	file   *loader.File // under the name that the user gave
 	source string       // its source, or "" if there is none
@@ -57,66 +60,45 @@ type trial struct {
 
 var errInterrupted = errors.New("interrupted")
 
-// Do runs the comparison on the operand FILE and prints the report.
-func (c *Command) Do(cmd *cobra.Command, args []string) error {
-	if err := c.checkUsage(args[0]); err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
-	defer stop()
-	cmd.SetContext(ctx)
-	t := &trial{Command: c, notice: cli.NewConsole(cmd).Notice}
-	var err error
-	if t.emacs, err = emacs.Find(c.Flags.Emacs); err != nil || t.emacs == nil {
-		return cmp.Or(err, errors.New("compare needs Emacs; install one, or name it with --emacs PATH"))
-	}
-	if t.file, err = c.Flags.OpenFile(cmd, args[0]); err != nil {
-		return err
+// Do runs the comparison and prints the report.
+func (j *Job) Do(ctx context.Context, out io.Writer) (level problem.Level, err error) {
+	t := &trial{Job: j, file: j.Run.File}
+	if t.emacs, err = FindEmacs(j.Run.Emacs); err != nil {
+		return level, err
 	}
 	if t.dir, err = os.MkdirTemp("", "elcdbg-compare-"); err != nil {
-		return err
+		return level, err
 	}
 	defer os.RemoveAll(t.dir)
-	if err := t.prepare(cmd); err != nil {
-		return err
+	if err := t.prepare(ctx); err != nil {
+		return level, err
 	}
 	r, err := t.judge(ctx)
 	if err != nil {
-		return err
+		return level, err
 	}
-	if err := r.write(cmd.OutOrStdout(), c.JSON); err != nil {
-		return err
-	}
-	return r.status().Err()
+	return r.level(), r.write(out, j.JSON)
 }
 
-func (c *Command) checkUsage(file string) error {
-	switch {
-	case c.Expr == "":
-		return errors.New("nothing to compare; give -e EXPR")
-	case file == "-":
-		return errors.New("compare needs the name of a file, to find its source by")
-	case c.Limit <= 0:
-		return errors.New("--timeout must be more than zero")
+// FindEmacs is emacs.Find, but having none is an error.
+func FindEmacs(choice string) (*emacs.Emacs, error) {
+	found, err := emacs.Find(choice)
+	if found == nil {
+		return nil, cmp.Or(err, errors.New("compare needs Emacs; install one, or name it with --emacs PATH"))
 	}
-	for _, text := range []string{c.Expr, cmp.Or(c.Before, "nil")} {
-		if _, err := loader.ReadExpression(lisp.NewHeap(0), text); err != nil {
-			return err
-		}
-	}
-	return nil
+	return found, nil
 }
 
-func (t *trial) prepare(cmd *cobra.Command) error {
+func (t *trial) prepare(ctx context.Context) error {
 	path, err := filepath.Abs(t.file.Name)
 	if err != nil {
 		return err
 	}
 	t.home = filepath.Dir(path)
-	if t.folders, err = (loader.Options{File: t.file, LoadPath: t.Flags.LoadPath, Elpa: t.Flags.Elpa}).Folders(); err != nil {
+	if t.folders, err = t.Run.Folders(); err != nil {
 		return err
 	}
-	if t.libraries = t.Flags.Libraries; t.Before != "" {
+	if t.libraries = t.Run.Libraries; t.Before != "" {
 		before, err := t.library("before", t.Before)
 		if err != nil {
 			return err
@@ -124,20 +106,21 @@ func (t *trial) prepare(cmd *cobra.Command) error {
 		t.libraries = append([]string{before}, t.libraries...)
 	}
 	t.source, t.loadSource, t.loadCompiled = compile.SourceOf(t.file.Name), compile.SourceOf(path), path
-	flags := *t.Flags
+	options := t.Run
 	if compile.IsSource(path) {
 		t.source = t.file.Name
 		if t.loadCompiled, err = t.stage(t.file); err != nil {
 			return err
 		}
 		t.loadSource = filepath.Join(filepath.Dir(t.loadCompiled), filepath.Base(path))
-		flags.LoadPath = t.folders
+		options.LoadPath = t.folders
 	}
 	// The recorder gives the answers, so that it can print the prompts.
-	flags.Libraries, flags.Answers = t.libraries, nil
+	options.Libraries, options.Answers = t.libraries, nil
 	loaded := *t.file
 	loaded.Name = t.loadCompiled
-	t.setup, err = flags.Setup(cmd, &loaded)
+	options.File = &loaded
+	t.setup, err = loader.NewSetup(ctx, options)
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"elcdbg/internal/base/emacs"
-	"elcdbg/internal/cli"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -43,9 +42,9 @@ func (r *recorder) Ask(prompt string) (answer string, ok bool) {
 
 // here loads the compiled file into our machine and evaluates the expression.
 func (t *trial) here(ctx context.Context) (*outcome, error) {
-	host := &recorder{answers: t.Flags.Answers, notice: func(text string) {
+	host := &recorder{answers: t.Run.Answers, notice: func(text string) {
 		t.confined = true
-		t.notice(text)
+		t.Notice(text)
 	}}
 	m, err := t.setup.Machine(host, nil)
 	if err != nil {
@@ -58,7 +57,7 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 	defer context.AfterFunc(timed, m.Interrupt)()
 
 	o, v := &outcome{Kind: value, Loading: true}, lisp.Nil
-	m.SetLimit(t.Flags.LoadSteps())
+	m.SetLimit(t.LoadSteps)
 	if err = t.setup.Prepare(m); err == nil {
 		o.Loading, host.printed = false, [2][]byte{}
 		v, err = t.evaluate(m)
@@ -70,6 +69,8 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 	if err == nil {
 		err = describe(m, v, o)
 	}
+	_, lacking := errors.AsType[*vm.UnsupportedError](err)
+	signal, _ := errors.AsType[*lisp.Signal](err)
 	switch exit, isExit := errors.AsType[*vm.ExitError](err); {
 	case ctx.Err() != nil:
 		return nil, errInterrupted
@@ -78,16 +79,18 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 		o.Kind, o.Text = exited, exitText(exit.Status)
 	case errors.Is(err, vm.ErrInterrupted):
 		o.Kind, o.Text = stopped, t.timeIsUp()
-	case cli.StatusOf(err) == cli.Unsupported:
+	case lacking:
 		o.Kind, o.Text = unsupported, err.Error()
+	case signal != nil:
+		o.Kind, o.Text = stopped, m.Prin1(signal.Condition())
 	default:
-		o.Kind, o.Text = stopped, cli.Describe(m, err)
+		o.Kind, o.Text = stopped, err.Error()
 	}
 	return o, nil
 }
 
 func (t *trial) evaluate(m *vm.Machine) (lisp.Value, error) {
-	m.SetLimit(t.Flags.Steps())
+	m.SetLimit(t.Steps)
 	return m.Run(func() (lisp.Value, error) {
 		form, err := loader.ReadExpression(m.Heap, t.Expr)
 		if err != nil {

@@ -163,7 +163,7 @@ func (t *trial) noteFaults(r *report) error {
 // try reports whether an experiment's build agrees with the source, and in which
 // functions it is not the file under test.
 func (t *trial) try(ctx context.Context, e experiment, contents *loader.Contents, source *outcome) (changed []string, mends bool, err error) {
-	options := t.Flags.Compile()
+	options := t.Build
 	options.Libraries = t.libraries
 	e.change(&options)
 	built, err := compile.Build(ctx, t.source, options)

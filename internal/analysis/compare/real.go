@@ -38,7 +38,7 @@ func (t *trial) inEmacs(ctx context.Context, file string) (*outcome, error) {
 		return nil, err
 	}
 	job := emacs.Job{Args: []string{"--eval", bootstrap, script}, Limit: t.Limit}
-	for _, text := range t.Flags.Answers {
+	for _, text := range t.Run.Answers {
 		job.Input += text + "\n"
 	}
 	printed, failure := t.emacs.Batch(ctx, job)

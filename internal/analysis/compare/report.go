@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"elcdbg/internal/analysis/diff"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
 )
 
 // report is the result of a comparison, and its JSON.
@@ -41,14 +41,14 @@ func (r *report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func (r *report) status() cli.Status {
+func (r *report) level() problem.Level {
 	switch {
 	case r.Here.Kind == unsupported:
-		return cli.Unsupported
+		return problem.Unsupported
 	case len(r.Findings) > 0:
-		return cli.Failed
+		return problem.Fault
 	}
-	return cli.OK
+	return problem.None
 }
 
 type labelled struct {
@@ -70,7 +70,7 @@ func (r *report) write(w io.Writer, asJSON bool) error {
 		r.Verdict = r.Findings[0].Verdict
 	}
 	for _, run := range r.runs() {
-		run.Output, run.Messages = cli.WithOctalBytes([]byte(run.Output)), cli.WithOctalBytes([]byte(run.Messages))
+		run.Output, run.Messages = safetext.WithOctalBytes([]byte(run.Output)), safetext.WithOctalBytes([]byte(run.Messages))
 	}
 	return safetext.JSON(w).Encode(r)
 }

@@ -3,7 +3,11 @@
 package diff
 
 import (
+	"fmt"
+	"slices"
+
 	"elcdbg/disasm"
+	"elcdbg/internal/base/near"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
@@ -137,4 +141,34 @@ func signature(code disasm.Code, doc string, t traits) string {
 		return code.Signature(doc)
 	}
 	return t.args
+}
+
+// Keep narrows the result to some functions and the code in them. No names keep all.
+func (r *Result) Keep(names []string) error {
+	if names == nil {
+		return nil
+	}
+	var all []string
+	wanted, found := map[*Pair]bool{}, map[string]bool{}
+	for _, pair := range r.Pairs {
+		for _, f := range []*loader.Function{pair.Old, pair.New} {
+			if f != nil {
+				all = append(all, f.Name)
+			}
+			for ; f != nil; f = f.Parent {
+				for _, name := range names {
+					if f.Name == name || f.Symbol.IsTrue() && f.Symbol.Name() == name {
+						wanted[pair], found[name] = true, true
+					}
+				}
+			}
+		}
+	}
+	for _, name := range names {
+		if !found[name] {
+			return fmt.Errorf("neither build has a function %s%s", name, near.Suggestion(name, all))
+		}
+	}
+	r.Pairs, r.Forms = slices.DeleteFunc(r.Pairs, func(p *Pair) bool { return !wanted[p] }), nil
+	return nil
 }

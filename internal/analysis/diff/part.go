@@ -2,13 +2,15 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/loader"
+	"elcdbg/vm/lisp"
 )
 
 // watchList returns, for each build, the functions whose calls both must make
@@ -30,8 +32,8 @@ func watchList(r *Result, everything bool) [2]map[string]watched {
 	return lists
 }
 
-// parting is how two runs went.
-type parting struct {
+// Parting is how two runs went.
+type Parting struct {
 	Parted bool `json:"parted"`
 	// Shared counts the events that the runs had in common, and Before has the last few.
 	Shared int64   `json:"shared"`
@@ -43,6 +45,9 @@ type parting struct {
 	OldEnd event    `json:"old_end"`
 	NewEnd event    `json:"new_end"`
 
+	// Level is the gravest way in which either run ended.
+	Level problem.Level `json:"-"`
+
 	// suspect is the changed function nearest to where they part, if there is one.
 	suspect *Pair
 }
@@ -50,25 +55,50 @@ type parting struct {
 // stepsAfterParting is how long a run is given to end, as a fault may make it loop.
 const stepsAfterParting = 200_000_000
 
+// Race runs an expression in two builds, to see where they part.
+type Race struct {
+	Expr string
+	// AllCalls also compares the calls of libraries, primitives and inline functions.
+	AllCalls bool
+	// Context is how many of the events before the parting are kept.
+	Context int
+	// Steps and LoadSteps limit each run, as Machine.SetLimit does.
+	Steps, LoadSteps int64
+	Notice           func(text string)
+}
+
+// Run runs the setups of the old build and the new, whose code differs by result.
+func (r *Race) Run(ctx context.Context, setups [2]*loader.Setup, result *Result) (*Parting, error) {
+	atoms := lisp.NewHeap(latestVersion)
+	var rs runners
+	for i, own := range watchList(result, r.AllCalls) {
+		rs[i] = &runner{setup: setups[i], race: r, own: own, everything: r.AllCalls}
+		rs[i].notice = func(text string) { r.Notice([]string{"old: ", "new: "}[i] + text) }
+		if err := rs[i].start(atoms); err != nil {
+			return nil, err
+		}
+	}
+	defer context.AfterFunc(ctx, rs.interrupt)()
+	return rs.race(r.Expr, r.Context), nil
+}
+
 type runners [2]*runner
 
-// Interrupt stops both runs.
-func (rs runners) Interrupt() {
+func (rs runners) interrupt() {
 	for _, r := range rs {
 		r.m.Interrupt()
 	}
 }
 
 // race runs the builds in step, so that it need keep only the last few events.
-func (rs runners) race(expr string, context int) *parting {
-	defer cli.InterruptOnSignal(rs)()
+func (rs runners) race(expr string, context int) *Parting {
 	var next [2]func() (event, bool)
 	for side, r := range rs {
 		var stop func()
 		next[side], stop = iter.Pull(func(yield func(event) bool) { r.events(expr, yield) })
 		defer stop()
 	}
-	p := &parting{Before: []event{}, Frames: []string{}}
+	p := &Parting{Before: []event{}, Frames: []string{}}
 	for {
 		a, _ := next[0]()
 		b, _ := next[1]()
@@ -85,15 +115,16 @@ func (rs runners) race(expr string, context int) *parting {
 	}
 	for side, r := range rs {
 		if r.end.Kind == "" {
-			r.release(cmp.Or(r.flags.Steps(), stepsAfterParting))
+			r.release(cmp.Or(r.race.Steps, stepsAfterParting))
 			next[side]()
 		}
 	}
 	p.OldEnd, p.NewEnd = rs[0].end, rs[1].end
+	p.Level = max(rs[0].level, rs[1].level)
 	return p
 }
 
-func (rs runners) locate(p *parting) {
+func (rs runners) locate(p *Parting) {
 	// Up to here the runs agree, so both are in the same calls, unless one has ended.
 	calls := rs[1].calls
 	for _, c := range slices.Backward(calls) {
@@ -105,7 +136,7 @@ func (rs runners) locate(p *parting) {
 	p.suspect = cmp.Or(p.suspect, rs[1].lastChanged)
 }
 
-func (p printer) parting(run *parting) {
+func (p printer) parting(run *Parting) {
 	p.line("")
 	if !run.Parted {
 		p.line("The runs agree on %s, and on how they end:", events(run.Shared))

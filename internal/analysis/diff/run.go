@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/source/prepare"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -47,7 +47,7 @@ type call struct {
 // runner runs one build, and yields its events one at a time.
 type runner struct {
 	setup *loader.Setup
-	flags *cli.Flags
+	race  *Race
 	m     *vm.Machine
 	// own gives, by their names in this build, the functions of it to watch.
 	own map[string]watched
@@ -63,8 +63,8 @@ type runner struct {
 	// lastChanged is the latest function to be called whose code differs.
 	lastChanged *Pair
 
-	end    event
-	status cli.Status
+	end   event
+	level problem.Level
 }
 
 func (r *runner) start(atoms *lisp.Heap) (err error) {
@@ -109,7 +109,7 @@ func (r *runner) events(expr string, yield func(event) bool) {
 			if err != nil {
 				return lisp.Nil, err
 			}
-			m.SetLimit(r.flags.Steps())
+			m.SetLimit(r.race.Steps)
 			r.watch(yield)
 			return m.Eval(form, lisp.T)
 		})
@@ -117,7 +117,7 @@ func (r *runner) events(expr string, yield func(event) bool) {
 	r.yield = nil
 	r.conclude(v, err)
 	if !loaded {
-		r.end.Text, r.status = r.end.Text+" while loading", max(r.status, cli.Failed)
+		r.end.Text, r.level = r.end.Text+" while loading", max(r.level, problem.Fault)
 	}
 	yield(r.end)
 }
@@ -131,7 +131,7 @@ func (r *runner) load() error {
 		}
 		return evaluate()
 	})
-	m.SetLimit(r.flags.LoadSteps())
+	m.SetLimit(r.race.LoadSteps)
 	seed := func(m *vm.Machine) error { // so that both runs draw the same numbers
 		_, err := m.Run(func() (lisp.Value, error) { return m.CallPrimitive("random", lisp.Str("diff")) })
 		return err
@@ -149,6 +149,7 @@ func (r *runner) conclude(v lisp.Value, err error) {
 	r.speller.limit = finalText
 	r.speller.forget()
 	signal, signalled := errors.AsType[*lisp.Signal](err)
+	_, lacking := errors.AsType[*vm.UnsupportedError](err)
 	_, exited := errors.AsType[*vm.ExitError](err)
 	switch {
 	case err == nil:
@@ -157,10 +158,10 @@ func (r *runner) conclude(v lisp.Value, err error) {
 		r.end = event{Kind: "error", Text: r.speller.spell(signal.Condition())}
 	case exited:
 		r.end = event{Kind: "stopped", Text: err.Error()}
-	case cli.StatusOf(err) == cli.Unsupported:
-		r.end, r.status = event{Kind: "unsupported", Text: err.Error()}, cli.Unsupported
+	case lacking:
+		r.end, r.level = event{Kind: "unsupported", Text: err.Error()}, problem.Unsupported
 	default:
-		r.end, r.status = event{Kind: "stopped", Text: err.Error()}, cli.Failed
+		r.end, r.level = event{Kind: "stopped", Text: err.Error()}, problem.Fault
 	}
 }
 

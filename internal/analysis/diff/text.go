@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"elcdbg/internal/analysis/listing"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/listing"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )
@@ -48,7 +48,7 @@ func (p printer) result(r *Result) {
 		p.forms(r.Forms)
 	}
 	p.line("")
-	if r.differs() {
+	if r.Differs() {
 		p.sizes(r)
 		p.line("")
 	}
@@ -291,7 +291,8 @@ func (r *Result) tally() (t tally) {
 	return t
 }
 
-func (r *Result) differs() bool {
+// Differs reports whether the builds differ at all.
+func (r *Result) Differs() bool {
 	t := r.tally()
 	return t.Forms || t.Same < len(r.Pairs)
 }

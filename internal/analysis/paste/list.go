@@ -6,33 +6,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/spf13/cobra"
-
-	"elcdbg/internal/cli"
-	"elcdbg/internal/listing"
+	"elcdbg/internal/base/problem"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
 
-// List is disasm for a text that is no compiled file: it lists the byte-code in
-// it, and looks for that code's origin in the folders of -L and --elpa.
-func List(cmd *cobra.Command, flags *cli.Flags, text *loader.WrongKind, options listing.Options) error {
-	folders, err := loader.Options{LoadPath: flags.LoadPath, Elpa: flags.Elpa}.Folders()
-	if err != nil {
-		return err
-	}
-	var problems cli.Problems
-	contents, err := contentsOf(text, folders, &problems)
-	if err != nil {
-		return err
-	}
-	status := problems.Report(cmd.ErrOrStderr())
-	return cmp.Or(listing.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), contents, options), status.Err())
-}
-
-// contentsOf makes a compiled file of the byte-code in a text, and adds to
-// problems what there is to say of it.
-func contentsOf(text *loader.WrongKind, folders []string, problems *cli.Problems) (*loader.Contents, error) {
+// Contents makes a compiled file of the byte-code in a text, and looks for that
+// code's origin in the folders. It adds to problems what there is to say of it.
+func Contents(text *loader.WrongKind, folders []string, problems *problem.List) (*loader.Contents, error) {
 	h := lisp.NewHeap(version)
 	pieces, err := Find(h, text.Data)
 	if len(pieces) == 0 {
@@ -60,12 +41,12 @@ func contentsOf(text *loader.WrongKind, folders []string, problems *cli.Problems
 		}
 		name = p.enter(contents, name)
 		for _, note := range p.Notes() {
-			problems.Add(cli.OK, "%s: %s", name, note)
+			problems.Add(problem.None, "%s: %s", name, note)
 		}
 		if p.Loss != "" {
-			problems.Add(cli.Failed, "%s: %s", name, p.advice(folders))
+			problems.Add(problem.Fault, "%s: %s", name, p.advice(folders))
 		} else if p.Origins == nil && folders != nil {
-			problems.Add(cli.OK, "%s: no compiled file in the folders given has this code", name)
+			problems.Add(problem.None, "%s: no compiled file in the folders given has this code", name)
 		}
 	}
 	return contents, nil

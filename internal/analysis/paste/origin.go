@@ -9,7 +9,7 @@ import (
 
 	"elcdbg/disasm"
 	"elcdbg/internal/analysis/survey"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
@@ -34,7 +34,7 @@ const (
 // Trace looks for the pieces in the compiled files under some paths. It restores
 // a piece that lost bytes if only one function fits what is left.
 func Trace(h *lisp.Heap, pieces []*Piece, paths []string) {
-	var ignored cli.Problems // a load path may well hold folders with nothing compiled
+	var ignored problem.List // a load path may well hold folders with nothing compiled
 	files := survey.Files(paths, &ignored)
 	slices.Sort(files)
 	best := make([]likeness, len(pieces))

@@ -11,15 +11,15 @@ import (
 	"strings"
 
 	"elcdbg/internal/base/crash"
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 )
 
 // Files returns the paths, with each folder replaced by the .elc and .elc.gz
 // files under it. What cannot be searched is added to problems.
-func Files(paths []string, problems *cli.Problems) []string { return search(paths, problems, ".elc") }
+func Files(paths []string, problems *problem.List) []string { return search(paths, problems, ".elc") }
 
 // search takes from each folder the files with the first of the suffixes that any has.
-func search(paths []string, problems *cli.Problems, suffixes ...string) []string {
+func search(paths []string, problems *problem.List, suffixes ...string) []string {
 	var files []string
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() || root == "-" {
@@ -28,19 +28,19 @@ func search(paths []string, problems *cli.Problems, suffixes ...string) []string
 		}
 		found := filesUnder(root, problems, suffixes)
 		if len(found) == 0 {
-			problems.Add(cli.BadInput, "%s: no .elc files in this folder", root)
+			problems.Add(problem.BadInput, "%s: no .elc files in this folder", root)
 		}
 		files = append(files, found...)
 	}
 	return files
 }
 
-func filesUnder(root string, problems *cli.Problems, suffixes []string) []string {
+func filesUnder(root string, problems *problem.List, suffixes []string) []string {
 	files := map[string][]string{}
 	// The separator makes the walk enter a root that is a link to a folder.
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			problems.Add(cli.BadInput, "%v", err)
+			problems.Add(problem.BadInput, "%v", err)
 		} else if suffix := filepath.Ext(strings.TrimSuffix(path, ".gz")); slices.Contains(suffixes, suffix) && isFile(path, entry) {
 			files[suffix] = append(files[suffix], path)
 		}

@@ -2,16 +2,15 @@ package survey
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 
+	"elcdbg/internal/analysis/listing"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
-	"elcdbg/internal/listing"
 	"elcdbg/internal/source/native"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
@@ -22,27 +21,27 @@ type Opener func(path string) (*loader.File, error)
 
 // Info says what the files at paths hold: every definition of a file that is
 // named, and a line for each that is found in a folder.
-func Info(open Opener, stdout, stderr io.Writer, finder *native.Finder, paths []string, asJSON bool) error {
-	var problems cli.Problems
+func Info(open Opener, stdout, stderr io.Writer, finder *native.Finder, paths []string, asJSON bool) (problem.Level, error) {
+	var problems problem.List
 	files := search(paths, &problems, ".elc", ".eln")
-	status := problems.Report(stderr)
+	level := problems.Report(stderr)
 	var total counts
 	var heaps sync.Pool // making one takes as long as reading a file
 	for r := range Map(files, func(path string) *report {
 		return describe(path, &heaps, open, finder, asJSON, slices.Contains(paths, path))
 	}) {
 		if _, err := r.text.WriteTo(stdout); err != nil {
-			return err
+			return level, err
 		}
-		status = max(status, r.problems.Report(stderr))
+		level = max(level, r.problems.Report(stderr))
 		total.add(r.counts)
 	}
 	if total.files > 1 && !asJSON {
 		if _, err := fmt.Fprintf(stdout, "%d files: %v\n", total.files, total); err != nil {
-			return err
+			return level, err
 		}
 	}
-	return cmp.Or(finder.Err(), status.Err())
+	return level, finder.Err()
 }
 
 type counts struct{ files, definitions, codeObjects, instructions int }
@@ -62,7 +61,7 @@ func (c counts) String() string {
 type report struct {
 	counts
 	text     bytes.Buffer
-	problems cli.Problems
+	problems problem.List
 }
 
 func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder, asJSON, detailed bool) *report {
@@ -70,7 +69,7 @@ func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder,
 	file, err := open(path)
 	if err != nil {
 		if eln, err := loader.AsNative(err); err != nil {
-			r.problems.Add(cli.BadInput, "%v", err)
+			r.problems.Add(problem.BadInput, "%v", err)
 		} else {
 			r.describeNative(nativeFile{eln, finder.Host(), finder.OriginOf(eln)}, asJSON, detailed)
 		}
@@ -105,12 +104,12 @@ func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder,
 // count verifies and counts the code of a file, and returns its definitions.
 func (r *report) count(contents *loader.Contents) (definitions []*loader.Function) {
 	for _, damage := range contents.Damage {
-		r.problems.Add(cli.BadInput, "%s: %v", contents.Name, damage)
+		r.problems.Add(problem.BadInput, "%s: %v", contents.Name, damage)
 	}
 	for _, f := range contents.Functions {
 		instructions, _, fault := f.Verify(contents.Version)
 		if fault != nil {
-			r.problems.Add(cli.Failed, "%s: %s: %v", contents.Name, f.Name, fault)
+			r.problems.Add(problem.Fault, "%s: %s: %v", contents.Name, f.Name, fault)
 		}
 		if f.Symbol.IsTrue() {
 			definitions = append(definitions, f)

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"elcdbg/internal/base/demo"
 	"elcdbg/internal/debug/session"
-	"elcdbg/internal/demo"
 	"elcdbg/loader"
 )
 

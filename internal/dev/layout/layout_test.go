@@ -11,7 +11,7 @@ import (
 // layers lists the packages from the bottom up. A package belongs to the longest
 // entry that its path starts with, and may import from its own layer or a lower one.
 var layers = [][]string{
-	{"internal/base", "internal/demo"},
+	{"internal/base"},
 	{"vm/lisp"},
 	{"vm/bytecode"},
 	{"vm/text"},
@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"internal"},
 	{"internal/debug/session"},
 	{"internal/debug/command"},
+	{"internal/analysis/trace"},
 	{"tui"},
 	{"cmd"},
 }

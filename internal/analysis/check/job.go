@@ -9,14 +9,14 @@ import (
 
 	"elcdbg/internal/analysis/survey"
 	"elcdbg/internal/base/near"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
 )
 
-// Command is the work of "elcdbg check".
-type Command struct {
+// Job checks some files and prints the findings.
+type Job struct {
 	Setup *loader.Setup
 	Open  func(path string) (*loader.File, error)
 	// Recompile, if set, says how to build each source afresh.
@@ -38,17 +38,17 @@ func ListRules(out io.Writer) error {
 	return nil
 }
 
-// Run checks the files at paths. It returns a cli.Status if it finds a fault.
-func (c *Command) Run(ctx context.Context, paths []string) error {
+// Run checks the files at paths. An error or a warning is a problem.Fault.
+func (c *Job) Run(ctx context.Context, paths []string) (problem.Level, error) {
 	if err := c.checkOptions(); err != nil {
-		return err
+		return problem.None, err
 	}
-	var problems cli.Problems
+	var problems problem.List
 	results, checker, err := c.find(ctx, survey.Files(paths, &problems), &problems)
 	if err != nil {
-		return err
+		return problem.None, err
 	}
-	status := problems.Report(c.Stderr)
+	level := problems.Report(c.Stderr)
 	counts := map[Severity]int{}
 	for _, r := range results {
 		r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
@@ -64,18 +64,18 @@ func (c *Command) Run(ctx context.Context, paths []string) error {
 		c.print(out, r)
 	}
 	if err := out.Flush(); err != nil {
-		return err
+		return level, err
 	}
 	if !c.JSON && len(results) > 0 {
 		c.summarize(len(results), counts)
 	}
 	if counts[Error]+counts[Warning] > 0 {
-		status = max(status, cli.Failed)
+		level = max(level, problem.Fault)
 	}
-	return status.Err()
+	return level, nil
 }
 
-func (c *Command) checkOptions() error {
+func (c *Job) checkOptions() error {
 	var names []string
 	for _, rule := range Rules {
 		names = append(names, string(rule.Name))
@@ -91,7 +91,7 @@ func (c *Command) checkOptions() error {
 	return nil
 }
 
-func (c *Command) find(ctx context.Context, files []string, problems *cli.Problems) ([]*Result, *Checker, error) {
+func (c *Job) find(ctx context.Context, files []string, problems *problem.List) ([]*Result, *Checker, error) {
 	checker, err := New(c.Setup)
 	if err != nil {
 		return nil, nil, err
@@ -101,7 +101,7 @@ func (c *Command) find(ctx context.Context, files []string, problems *cli.Proble
 	done := 0
 	for err := range checker.Add(files, c.Open) {
 		if done++; err != nil {
-			problems.Add(cli.BadInput, "%v", err)
+			problems.Add(problem.BadInput, "%v", err)
 		}
 		meter.show("reading", done, len(files))
 	}
@@ -110,7 +110,7 @@ func (c *Command) find(ctx context.Context, files []string, problems *cli.Proble
 		done = 0
 		for err := range recompileAll(ctx, results, *c.Recompile) {
 			if done++; err != nil {
-				problems.Add(cli.BadInput, "%v", err)
+				problems.Add(problem.BadInput, "%v", err)
 			}
 			meter.show("recompiling", done, len(results))
 		}
@@ -118,7 +118,7 @@ func (c *Command) find(ctx context.Context, files []string, problems *cli.Proble
 	return results, checker, err
 }
 
-func (c *Command) print(out io.Writer, r *Result) {
+func (c *Job) print(out io.Writer, r *Result) {
 	encoder := safetext.JSON(out)
 	for _, f := range r.Findings {
 		if c.JSON {
@@ -181,7 +181,7 @@ func (f Finding) Place() string {
 	return fmt.Sprintf("%s+%d", f.Function, f.PC)
 }
 
-func (c *Command) summarize(files int, counts map[Severity]int) {
+func (c *Job) summarize(files int, counts map[Severity]int) {
 	text := fmt.Sprintf("checked %s: %s, %s", counted(files, "file"), counted(counts[Error], "error"), counted(counts[Warning], "warning"))
 	if counts[Hint] > 0 {
 		if text += ", " + counted(counts[Hint], "hint"); !c.Hints {

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"strings"
-	"unicode/utf8"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -108,6 +109,15 @@ func InterruptOnSignal(m interface{ Interrupt() }) (stop func()) {
 	}
 }
 
+// Interruptible returns the command's context, which Ctrl-C now ends, until stop is
+// called. A second Ctrl-C ends the process.
+func Interruptible(cmd *cobra.Command) (ctx context.Context, stop func()) {
+	ctx, stop = signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	cmd.SetContext(ctx)
+	return ctx, stop
+}
+
 func (r *Run) all(setup *loader.Setup) (status Status) {
 	if r.JSON {
 		r.console.captured = newCapture()
@@ -201,7 +211,7 @@ type result struct {
 }
 
 func (r *Run) printJSON(v lisp.Value, err error) {
-	line := result{Output: WithOctalBytes(r.console.captured.text), Dropped: r.console.captured.dropped}
+	line := result{Output: safetext.WithOctalBytes(r.console.captured.text), Dropped: r.console.captured.dropped}
 	r.console.captured = newCapture()
 	if lacking, ok := errors.AsType[*vm.UnsupportedError](err); ok {
 		line.Unsupported, line.Detail = lacking.Name, lacking.Detail
@@ -214,19 +224,4 @@ func (r *Run) printJSON(v lisp.Value, err error) {
 	}
 	_ = safetext.JSON(r.console.out).Encode(line) // The last Flush reports a failure.
 	_ = r.console.Flush()
-}
-
-// WithOctalBytes returns output with an octal escape for each byte that JSON cannot hold.
-func WithOctalBytes(output []byte) string {
-	var text []byte
-	for len(output) > 0 {
-		c, size := utf8.DecodeRune(output)
-		if c == utf8.RuneError && size == 1 {
-			text = fmt.Appendf(text, `\%o`, output[0])
-		} else {
-			text = append(text, output[:size]...)
-		}
-		output = output[size:]
-	}
-	return string(text)
 }

@@ -2,13 +2,12 @@ package listing
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"regexp"
 	"strings"
 	"testing"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 )
@@ -34,7 +33,7 @@ func scanText(t testing.TB, forms string) *loader.Contents {
 func list(t *testing.T, contents *loader.Contents, format string, names ...string) string {
 	t.Helper()
 	var out, messages strings.Builder
-	if err := Write(&out, &messages, contents, Options{Format: format, Functions: names}); err != nil {
+	if level, err := Write(&out, &messages, contents, Options{Format: format, Functions: names}); err != nil || level != problem.None {
 		t.Fatal(err, messages.String())
 	}
 	return out.String()
@@ -88,8 +87,8 @@ func TestJSON(t *testing.T) {
 func TestFaultsAreMarked(t *testing.T) {
 	var out, messages strings.Builder
 	contents := scanText(t, `(defalias 'f #[0 "\300\134\207" [1] 1]) (defalias 'g #[0 "\300\202" [1] 1])`)
-	if err := Write(&out, &messages, contents, Options{Format: "text"}); !errors.Is(err, cli.Failed) {
-		t.Errorf("got %v", err)
+	if level, err := Write(&out, &messages, contents, Options{Format: "text"}); level != problem.Fault {
+		t.Errorf("got %v, %v", level, err)
 	}
 	mustMatch(t, out.String(), `plus\n +\^ FAULT: plus needs a stack of 2`, `1 +FAULT: the code ends inside`)
 	mustMatch(t, messages.String(), `made.elc: f: pc 1: plus needs`)
@@ -100,9 +99,9 @@ func FuzzWrite(f *testing.F) {
 	f.Add(`(byte-code "\300\301\302\42\207" [defalias g #[(a) "\10\202\0" [a] 1 (#$ . 3) [x]]] 3)`)
 	f.Fuzz(func(t *testing.T, forms string) {
 		contents := scanText(t, forms)
-		for format := range formats {
+		for _, format := range []string{"text", "emacs", "limple", "dot", "json"} {
 			var out strings.Builder
-			_ = Write(&out, io.Discard, contents, Options{Format: format, Terminal: true})
+			_, _ = Write(&out, io.Discard, contents, Options{Format: format, Terminal: true})
 			if strings.Contains(out.String(), "\x1b") {
 				t.Errorf("%s lets an escape through", format)
 			}

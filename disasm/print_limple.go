@@ -1,22 +1,20 @@
-package listing
+package disasm
 
 import (
 	"strconv"
 	"strings"
 
-	"elcdbg/disasm"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
 
 // limple writes a function as the native compiler first sees it, each instruction
 // after the pc that it comes from.
-func (w *writer) limple(f *loader.Function, l *disasm.Listing) {
+func (w *writer) limple(f *Entry, l *Listing) {
 	if w.written > 0 {
 		w.print("\n")
 	}
-	kind, signature := Heading(f)
+	kind, signature := f.Heading()
 	w.printf("%s %s\n", kind, signature)
 	blocks, err := l.Limple(func(v lisp.Value) string { return w.value(v, longestOperand) })
 	if err != nil {
@@ -24,7 +22,7 @@ func (w *writer) limple(f *loader.Function, l *disasm.Listing) {
 		return
 	}
 	var slots []string
-	for i, name := range f.ArgNames(f.Doc()) {
+	for i, name := range f.ArgNames(f.Doc) {
 		slots = append(slots, "$"+strconv.Itoa(i)+" "+safetext.Line(name))
 	}
 	if slots != nil {

@@ -1,12 +1,7 @@
-package listing
+package disasm
 
 import (
-	"errors"
-
-	"elcdbg/disasm"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/source/srcmap"
-	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )
 
@@ -40,40 +35,33 @@ type jsonFault struct {
 	Message string `json:"message"`
 }
 
-func (w *writer) json(f *loader.Function, l *disasm.Listing) {
-	record := jsonFunction{Name: f.Name, Kind: string(f.Kind), MaxDepth: f.MaxDepth}
-	if f.Parent != nil {
-		record.Parent = f.Parent.Name
-	}
+func (w *writer) json(f *Entry, l *Listing) {
+	record := jsonFunction{Name: f.Name, Kind: f.Kind, Parent: f.Parent, MaxDepth: f.MaxDepth, Stale: f.Stale}
 	if !f.IsForm() {
-		record.Args = f.Signature(f.Doc())
+		record.Args = f.Signature(f.Doc)
 	}
 	if l.Fault != nil {
 		record.Fault = &jsonFault{l.Fault.PC, l.Fault.Message}
 	}
 	record.Instructions = make([]jsonInstruction, len(l.Lines))
-	source, err := w.sourceOf(f)
-	record.Stale = errors.Is(err, srcmap.ErrStale)
 	for i := range l.Lines {
 		in := w.jsonInstruction(l, i)
-		if source != nil && source.Span(i).Line > 0 {
-			in.Line, in.Column = source.Span(i).Line, source.Span(i).Column+1
+		if f.Source != nil {
+			in.Line, in.Column = f.Source[i].Line, f.Source[i].Column
 		}
 		record.Instructions[i] = in
 	}
 	_ = safetext.JSON(w.out).Encode(record) // only the write can fail
 }
 
-func (w *writer) jsonInstruction(l *disasm.Listing, i int) jsonInstruction {
+func (w *writer) jsonInstruction(l *Listing, i int) jsonInstruction {
 	line := &l.Lines[i]
 	in := jsonInstruction{PC: line.PC, Op: line.Op.String(), Depth: line.Depth}
 	if line.Op.Operand() != bytecode.NoOperand {
 		in.Operand = &line.Operand
 	}
 	constant, isConstant := l.Constant(i)
-	if nested := w.WithObject(constant); nested != nil {
-		in.Function = nested.Name
-	} else if isConstant {
+	if in.Function = w.nameOf(constant); in.Function == "" && isConstant {
 		in.Value = w.Heap.Prin1(constant)
 	}
 	for _, jump := range line.Jumps {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"syscall"
 
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
 )
 
@@ -34,15 +35,26 @@ func (s Status) Err() error {
 	return s
 }
 
+// Conclude returns the error that ends a subcommand whose work gave a level and an error.
+func Conclude(level problem.Level, err error) error {
+	if err != nil {
+		return err
+	}
+	return map[problem.Level]Status{problem.Fault: Failed, problem.BadInput: BadInput, problem.Unsupported: Unsupported}[level].Err()
+}
+
 // Report prints the error that a subcommand returned, unless it is a Status or
 // a closed pipe, and returns the exit status that goes with it.
 func Report(stderr io.Writer, err error) Status {
 	var status Status
+	var killed interface{ Signal() syscall.Signal }
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return OK
 	case errors.As(err, &status):
 		return status
+	case errors.As(err, &killed):
+		return Status(128 + int(killed.Signal())) // as a shell has it
 	}
 	fmt.Fprintln(stderr, "elcdbg:", safetext.Lines(err.Error()))
 	return BadInput

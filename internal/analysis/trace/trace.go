@@ -1,22 +1,28 @@
+// Package trace runs an expression with no pause, and prints each instruction or
+// counts them.
 package trace
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/base/near"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
 	"elcdbg/internal/debug/session"
 )
 
-// Trace is the work of "elcdbg trace". An instruction must pass all the filters.
+// Output is where a report goes. Only its Flush tells of a failure.
+type Output interface {
+	io.Writer
+	Flush() error
+}
+
+// Trace prints the instructions of a run. An instruction must pass all the filters.
 type Trace struct {
-	Run
+	JSON      bool
 	Functions []string // with their lambdas
 	Opcodes   []string // globs
 	Own       bool
@@ -36,13 +42,12 @@ type line struct {
 }
 
 // Do prints each instruction as it runs.
-func (t *Trace) Do(cmd *cobra.Command, args []string) error {
+func (t *Trace) Do(s *session.Session, out Output) error {
 	ops, err := t.chosenOps()
 	if err != nil {
 		return err
 	}
-	out := cli.NewConsole(cmd)
-	encoder, chosen := newEncoder(out), map[*session.Routine]bool{}
+	encoder, chosen := safetext.JSON(out), map[*session.Routine]bool{}
 	visit := func(step *session.Step) bool {
 		wanted, known := chosen[step.Routine]
 		if !known {
@@ -55,20 +60,21 @@ func (t *Trace) Do(cmd *cobra.Command, args []string) error {
 		case t.JSON:
 			_ = encoder.Encode(line{step.Clock, step.Depth, step.Name, in.PC, in.Op.String(), step.Operand(), step.Stack(true)})
 		default:
-			fmt.Fprintln(stdout{out}, spell(step))
+			fmt.Fprintln(out, spell(step))
 		}
 		// Flushing now and then streams the trace, and notices a closed pipe.
 		const flushEvery = 1 << 10
 		return step.Clock != t.To && (step.Clock%flushEvery != 0 || out.Flush() == nil)
 	}
-	return t.follow(cmd, args, out, visit, func(s *session.Session) error {
-		for _, name := range t.Functions {
-			if !s.Defined(name) {
-				return fmt.Errorf("--function: there is no function called %s%s", name, near.Suggestion(name, s.FunctionNames()))
-			}
+	if err := s.Follow(visit); err != nil || s.Stop().Loading {
+		return err
+	}
+	for _, name := range t.Functions {
+		if !s.Defined(name) {
+			return fmt.Errorf("--function: there is no function called %s%s", name, near.Suggestion(name, s.FunctionNames()))
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func (t *Trace) chosenOps() (chosen [256]bool, err error) {

@@ -4,20 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spf13/cobra"
-
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/cli"
 	"elcdbg/internal/debug/session"
 )
 
-// Profile is the work of "elcdbg profile".
+// Profile counts the instructions of a run.
 type Profile struct {
-	Run
+	JSON     bool
 	Top      int    // rows in each table of text; 0 for all
 	Coverage bool   // list what never ran
 	Pprof    string // a file to write
@@ -31,7 +29,7 @@ type tally struct {
 }
 
 // Do runs the expression, and prints its counts.
-func (p *Profile) Do(cmd *cobra.Command, args []string) error {
+func (p *Profile) Do(s *session.Session, out Output) error {
 	var tallies []*tally
 	byContext, current := map[*session.Context]*tally{}, &tally{}
 	visit := func(step *session.Step) bool {
@@ -46,19 +44,19 @@ func (p *Profile) Do(cmd *cobra.Command, args []string) error {
 		}
 		return true
 	}
-	out := cli.NewConsole(cmd)
-	return p.follow(cmd, args, out, visit, func(s *session.Session) error {
-		sum := summarize(tallies, s.Routines())
-		if p.JSON {
-			_ = newEncoder(out).Encode(sum)
-		} else {
-			p.print(stdout{out}, sum)
-		}
-		if p.Pprof == "" {
-			return nil
-		}
-		return errors.Join(out.Flush(), writePprof(p.Pprof, tallies, s.Snapshot().File))
-	})
+	if err := s.Follow(visit); err != nil || s.Stop().Loading {
+		return err
+	}
+	sum := summarize(tallies, s.Routines())
+	if p.JSON {
+		_ = safetext.JSON(out).Encode(sum)
+	} else {
+		p.print(out, sum)
+	}
+	if p.Pprof == "" {
+		return nil
+	}
+	return errors.Join(out.Flush(), writePprof(p.Pprof, tallies, s.Snapshot().File))
 }
 
 // summary is a whole profile, as it is in JSON.
@@ -165,7 +163,7 @@ func percent[N int | int64](part, whole N) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
 }
 
-func (p *Profile) print(out stdout, sum summary) {
+func (p *Profile) print(out io.Writer, sum summary) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintf(table, "%d instructions\n\nself\tshare\ttotal\tcalls\tcovered\t  function\n", sum.Instructions)
 	ran := slices.DeleteFunc(slices.Clone(sum.Functions), func(f functionCount) bool { return f.Instructions == 0 })

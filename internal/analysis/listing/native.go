@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/source/native"
 	"elcdbg/loader"
@@ -12,7 +13,7 @@ import (
 
 // WriteNative lists the byte-code that an .eln still holds, and says where that of
 // its other functions is.
-func WriteNative(stdout, stderr io.Writer, eln *loader.Native, finder *native.Finder, options Options) error {
+func WriteNative(stdout, stderr io.Writer, eln *loader.Native, finder *native.Finder, options Options) (problem.Level, error) {
 	elsewhere := func() string {
 		if elc := finder.OriginOf(eln).Compiled; elc != "" {
 			return elc
@@ -21,7 +22,7 @@ func WriteNative(stdout, stderr io.Writer, eln *loader.Native, finder *native.Fi
 	}
 	for _, name := range options.Functions {
 		if eln.Named(name) == nil && slices.ContainsFunc(eln.Compiled, func(f loader.NativeFunction) bool { return f.Name == name }) {
-			return fmt.Errorf("%s has %s only as machine code; its byte-code is in %s", eln.Name, name, elsewhere())
+			return problem.None, fmt.Errorf("%s has %s only as machine code; its byte-code is in %s", eln.Name, name, elsewhere())
 		}
 	}
 	if len(options.Functions) == 0 && len(eln.Compiled) > 0 {

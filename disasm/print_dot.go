@@ -1,11 +1,9 @@
-package listing
+package disasm
 
 import (
 	"fmt"
 	"strings"
 
-	"elcdbg/disasm"
-	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )
 
@@ -20,11 +18,11 @@ const (
 var dotEscape = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
 
 // dot writes a function as a cluster with a node for each basic block.
-func (w *writer) dot(f *loader.Function, l *disasm.Listing) {
-	_, signature := Heading(f)
+func (w *writer) dot(f *Entry, l *Listing) {
+	_, signature := f.Heading()
 	w.printf("  subgraph cluster_%d {\n    label=\"%s\";\n", w.written, dotEscape(signature))
 	node := func(line int) string { return fmt.Sprintf("f%d_pc%d", w.written, l.Lines[line].PC) }
-	args := f.ArgNames(f.Doc())
+	args := f.ArgNames(f.Doc)
 	for _, block := range l.Blocks() {
 		w.printf("    %s [label=\"", node(block.First))
 		for i := block.First; i <= block.Last; i++ {
@@ -38,7 +36,7 @@ func (w *writer) dot(f *loader.Function, l *disasm.Listing) {
 	w.print("  }\n")
 }
 
-func (w *writer) dotLine(l *disasm.Listing, i int, args []string) {
+func (w *writer) dotLine(l *Listing, i int, args []string) {
 	if label := l.LabelName(i); label != "" {
 		w.printf(`%s:\l`, label)
 	}
@@ -49,21 +47,21 @@ func (w *writer) dotLine(l *disasm.Listing, i int, args []string) {
 }
 
 // edgeStyle says when control takes an exit of the operation op.
-func (w *writer) edgeStyle(op bytecode.Op, exit disasm.Edge) string {
+func (w *writer) edgeStyle(op bytecode.Op, exit Edge) string {
 	jumpsOnNil := op == bytecode.GotoIfNil || op == bytecode.GotoIfNilElsePop
 	label := "non-nil"
 	switch {
-	case exit.Kind == disasm.HandlerEdge && op == bytecode.PushCatch:
+	case exit.Kind == HandlerEdge && op == bytecode.PushCatch:
 		return ` [label="throw", style=dashed]`
-	case exit.Kind == disasm.HandlerEdge:
+	case exit.Kind == HandlerEdge:
 		return ` [label="error", style=dashed]`
-	case exit.Kind == disasm.CaseEdge:
+	case exit.Kind == CaseEdge:
 		label = dotEscape(w.Heap.Preview(exit.Key, longestInGraph))
 	case op == bytecode.Switch:
 		label = "no match"
 	case op.Operand() != bytecode.TargetOperand || op == bytecode.Goto || op.PushesHandler():
 		return ""
-	case jumpsOnNil == (exit.Kind == disasm.JumpEdge):
+	case jumpsOnNil == (exit.Kind == JumpEdge):
 		label = "nil"
 	}
 	return ` [label="` + label + `"]`

@@ -1,12 +1,10 @@
-package listing
+package disasm
 
 import (
 	"fmt"
+	"strings"
 
-	"elcdbg/disasm"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/internal/source/srcmap"
-	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
@@ -14,14 +12,14 @@ import (
 // longestOperand is where the text format cuts a constant. JSON has it whole.
 const longestOperand = 400
 
-func (w *writer) text(f *loader.Function, l *disasm.Listing) {
+func (w *writer) text(f *Entry, l *Listing) {
 	if w.written > 0 {
 		w.print("\n")
 	}
-	kind, signature := Heading(f)
+	kind, signature := f.Heading()
 	w.printf("%s %s\n", kind, signature)
-	if summary := Summary(f); summary != "" {
-		w.printf("  doc: %s\n", summary)
+	if summary, _, _ := strings.Cut(f.Doc, "\n"); summary != "" {
+		w.printf("  doc: %s\n", safetext.Line(summary))
 	}
 	if spec, isCommand := f.Interactive(); isCommand {
 		w.printf("  interactive: %s\n", w.value(spec, longestOperand))
@@ -30,14 +28,13 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 		w.print("  binds its arguments dynamically\n")
 	}
 	w.printf("  bytes %d, constants %d, stack %d\n", len(f.Bytes()), len(f.Constants), f.MaxDepth)
-	source, err := w.sourceOf(f)
-	if err != nil {
-		w.printf("  no source: %s\n", safetext.Line(err.Error()))
+	if f.NoSource != "" {
+		w.printf("  no source: %s\n", safetext.Line(f.NoSource))
 	}
 	w.print("          pc stack\n")
-	args, fault := f.ArgNames(f.Doc()), l.Fault
+	args, fault := f.ArgNames(f.Doc), l.Fault
 	for i, line := range l.Lines {
-		w.sourceLine(source, i)
+		w.sourceLine(f.Source, i)
 		label, depth := l.LabelName(i), "-"
 		if label != "" {
 			label += ":"
@@ -45,7 +42,7 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 		if line.Depth != bytecode.Unreachable {
 			depth = fmt.Sprint(line.Depth)
 		}
-		w.printf("  %-5s%5d %5s  %s\n", label, line.PC, depth, w.instruction(l, i, variableUsed(l, i, args, source), longestOperand))
+		w.printf("  %-5s%5d %5s  %s\n", label, line.PC, depth, w.instruction(l, i, variableUsed(l, i, args, f.Source), longestOperand))
 		if fault != nil && fault.PC == int(line.PC) {
 			w.printf("%20s^ FAULT: %s\n", "", fault.Message)
 			fault = nil
@@ -56,11 +53,18 @@ func (w *writer) text(f *loader.Function, l *disasm.Listing) {
 	}
 }
 
+// sourceLine writes the line of an instruction, if that of the one before is another.
+func (w *writer) sourceLine(source []Place, i int) {
+	if source != nil && source[i].Line > 0 && (i == 0 || source[i-1].Line != source[i].Line) {
+		w.printf("  ;; %d: %s\n", source[i].Line, safetext.Expanded(strings.TrimSpace(source[i].Text), 0))
+	}
+}
+
 // variableUsed names the variable whose slot line i uses. Without a source, which may
 // be nil, only arguments have names.
-func variableUsed(l *disasm.Listing, i int, args []string, source *srcmap.Code) string {
+func variableUsed(l *Listing, i int, args []string, source []Place) string {
 	if source != nil {
-		return source.VariableUsed(i)
+		return source[i].Variable
 	} else if arg := l.Lines[i].Arg; arg > 0 {
 		return args[arg-1]
 	}
@@ -68,10 +72,10 @@ func variableUsed(l *disasm.Listing, i int, args []string, source *srcmap.Code) 
 }
 
 // instruction spells line i, with the variable or callee that it uses.
-func (w *writer) instruction(l *disasm.Listing, i int, variable string, limit int) string {
+func (w *writer) instruction(l *Listing, i int, variable string, limit int) string {
 	line := &l.Lines[i]
 	var operand, note string
-	if constant, _ := l.Constant(i); w.WithObject(constant) != nil {
+	if constant, _ := l.Constant(i); w.nameOf(constant) != "" {
 		operand = w.value(constant, limit)
 	} else {
 		operand = l.Operand(w.Heap, i, limit)
@@ -91,8 +95,8 @@ func (w *writer) instruction(l *disasm.Listing, i int, variable string, limit in
 
 // value spells a constant, and a code object by its name.
 func (w *writer) value(v lisp.Value, limit int) string {
-	if f := w.WithObject(v); f != nil {
-		return "<" + safetext.Line(f.Name) + ">"
+	if name := w.nameOf(v); name != "" {
+		return "<" + safetext.Line(name) + ">"
 	}
 	return w.Heap.Preview(v, limit)
 }

@@ -1,4 +1,4 @@
-package listing
+package disasm
 
 import (
 	"fmt"
@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"elcdbg/disasm"
 	"elcdbg/internal/base/safetext"
-	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
@@ -37,9 +35,9 @@ type emacsWriter struct {
 	nested int
 }
 
-func (w *writer) emacs(f *loader.Function, _ *disasm.Listing) {
+func (w *writer) emacs(f *Entry, _ *Listing) {
 	e := emacsWriter{writer: w}
-	if f.Kind == loader.Macro {
+	if f.Kind == "macro" {
 		e.line("byte code for macro " + f.Name + ":")
 	} else {
 		e.line("byte code for " + f.Name + ":")
@@ -48,7 +46,7 @@ func (w *writer) emacs(f *loader.Function, _ *disasm.Listing) {
 }
 
 func (e *emacsWriter) line(text string) {
-	if e.terminal {
+	if e.Terminal {
 		text = safetext.Lines(text)
 	}
 	e.print(text + "\n")
@@ -68,7 +66,7 @@ func padded(text string, column int) string {
 	return text + strings.Repeat(" ", max(column-at, 0))
 }
 
-func (e *emacsWriter) code(c disasm.Code, indent int) {
+func (e *emacsWriter) code(c Code, indent int) {
 	if e.nested++; e.nested > mostNested || len(e.open) > deepestNesting || slices.Contains(e.open, c.Object) {
 		e.line(padded("", indent) + "...")
 		return
@@ -77,17 +75,17 @@ func (e *emacsWriter) code(c disasm.Code, indent int) {
 	if !c.IsForm() {
 		e.header(c, indent)
 	}
-	l := disasm.List(c, e.Version)
+	l := List(c, e.Heap.Version)
 	for i := range l.Lines {
 		e.instruction(l, i, indent)
 	}
 	e.open = e.open[:len(e.open)-1]
 }
 
-func (e *emacsWriter) header(c disasm.Code, indent int) {
+func (e *emacsWriter) header(c Code, indent int) {
 	margin := padded("", indent)
 	slots := c.Object.Slots()
-	if doc := e.Doc(c.Object); doc != "" || len(slots) > lisp.FuncDoc && slots[lisp.FuncDoc].IsString() {
+	if _, doc := e.Describe(c.Object); doc != "" || len(slots) > lisp.FuncDoc && slots[lisp.FuncDoc].IsString() {
 		first, _, more := strings.Cut(doc, "\n")
 		if more {
 			first += " ..."
@@ -96,7 +94,7 @@ func (e *emacsWriter) header(c disasm.Code, indent int) {
 	}
 	e.line(margin + "  args: " + e.args(c))
 	spec, isCommand := c.Interactive()
-	if form, compiled := disasm.CodeOf(spec); compiled && form.IsForm() {
+	if form, compiled := CodeOf(spec); compiled && form.IsForm() {
 		e.line(margin + " interactive: ")
 		e.code(form, indent+formIndent)
 		e.line("")
@@ -106,7 +104,7 @@ func (e *emacsWriter) header(c disasm.Code, indent int) {
 }
 
 // args invents names from the arity alone, so optional arguments before &rest are lost.
-func (e *emacsWriter) args(c disasm.Code) string {
+func (e *emacsWriter) args(c Code) string {
 	if !c.Args.IsFixnum() {
 		return e.prin1(c.Args)
 	}
@@ -138,7 +136,7 @@ func (e *emacsWriter) prin1(v lisp.Value) string {
 	return string(lisp.AppendEncoded(nil, text))
 }
 
-func (e *emacsWriter) instruction(l *disasm.Listing, i, indent int) {
+func (e *emacsWriter) instruction(l *Listing, i, indent int) {
 	line := &l.Lines[i]
 	text := padded("", indent) + strconv.Itoa(int(line.PC))
 	if line.Label > 0 {
@@ -162,7 +160,7 @@ func (e *emacsWriter) instruction(l *disasm.Listing, i, indent int) {
 	}
 }
 
-func (e *emacsWriter) table(l *disasm.Listing, table *lisp.HashTable, cases []disasm.Edge) string {
+func (e *emacsWriter) table(l *Listing, table *lisp.HashTable, cases []Edge) string {
 	var words []string
 	for _, c := range cases {
 		words = append(words, e.Heap.Princ(c.Key), strconv.Itoa(l.Lines[c.To].Label))
@@ -172,14 +170,14 @@ func (e *emacsWriter) table(l *disasm.Listing, table *lisp.HashTable, cases []di
 
 // constant ends the line that text starts, and lists any code that v is.
 func (e *emacsWriter) constant(text string, v lisp.Value, indent int) {
-	code, isCode := disasm.CodeOf(v)
-	first, _ := disasm.CodeOf(v.Car())
-	macro, isMacro := disasm.CodeOf(v.Cdr())
+	code, isCode := CodeOf(v)
+	first, _ := CodeOf(v.Car())
+	macro, isMacro := CodeOf(v.Cdr())
 	switch {
 	case isCode && code.IsForm():
 		e.line(text + "<byte code>")
 		e.code(code, indent+formIndent)
-	case isCode && e.Version < 30:
+	case isCode && e.Heap.Version < 30:
 		e.line(text + "<compiled-function>")
 		e.code(code, indent+functionIndent)
 	case isCode:
@@ -191,7 +189,7 @@ func (e *emacsWriter) constant(text string, v lisp.Value, indent int) {
 	case first.IsForm():
 		e.line(text + "(<byte code>...)")
 		for item := range v.Items {
-			if form, ok := disasm.CodeOf(item); ok {
+			if form, ok := CodeOf(item); ok {
 				e.code(form, indent+formIndent)
 			}
 		}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bufio"
 	"io"
 	"maps"
 	"os"
@@ -9,19 +10,23 @@ import (
 	"testing"
 
 	"github.com/google/pprof/profile"
-	"github.com/spf13/cobra"
 
-	"elcdbg/internal/cli"
+	"elcdbg/internal/debug/session"
 	"elcdbg/internal/dev/oracle"
+	"elcdbg/loader"
 )
 
 func TestPprofHasEachCallChain(t *testing.T) {
-	p := Profile{Run: Run{Flags: &cli.Flags{Emacs: "none"}, Expr: "(mo-squares '(1 2 3))"}, Pprof: filepath.Join(t.TempDir(), "out")}
-	cmd := new(cobra.Command)
-	cmd.SetContext(t.Context())
-	cmd.SetOut(io.Discard)
-	cmd.SetErr(io.Discard)
-	if err := p.Do(cmd, []string{oracle.Program(30, "motions")}); err != nil {
+	s := session.New(session.Config{Expr: "(mo-squares '(1 2 3))", Open: func() (*loader.Setup, error) {
+		file, err := loader.OpenFile(oracle.Program(30, "motions"), nil)
+		if err != nil {
+			return nil, err
+		}
+		return loader.NewSetup(t.Context(), loader.Options{Emacs: "none", File: file})
+	}})
+	defer s.Close()
+	p := Profile{Pprof: filepath.Join(t.TempDir(), "out")}
+	if err := p.Do(s, bufio.NewWriter(io.Discard)); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(p.Pprof)
