@@ -27,10 +27,12 @@
     (let ((source (generate-new-buffer " source")))
       (with-current-buffer source (insert (funcall word)))
       (with-temp-buffer
-        (insert (funcall word))
-        (let ((markers (mapcar #'copy-marker (number-sequence 1 (point-max)))))
-          (replace-buffer-contents source)
-          (push (concat (mapcar (lambda (marker) (+ ?a marker)) markers)) all))))))
+        (insert (propertize (funcall word) 'old t))
+        (replace-buffer-contents source)
+        ;; Which characters stay is open, but not how many.
+        (push (cons (buffer-substring-no-properties 1 (point-max))
+                    (length (delq nil (mapcar (lambda (pos) (get-text-property pos 'old)) (number-sequence 1 (point-max))))))
+              all)))))
 (with-temp-buffer
   (insert "1 abc")
   (add-hook 'after-change-functions (lambda (&rest _) (save-excursion (goto-char 2) (insert "234"))) nil t)

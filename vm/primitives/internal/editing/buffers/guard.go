@@ -50,8 +50,8 @@ func guardInsertion(m *vm.Machine, pos int) (hooks [2]lisp.Value, err error) {
 	b := m.Buffer()
 	// The property may be there by way of a category, whose stickiness then counts.
 	covers := func(plist, stickiness lisp.Value) bool {
-		s, set := side{m: m}, Property(m, plist, stickiness)
-		return s.lists(set, symReadOnlyText) || m.PlistGet(plist, symReadOnlyText).IsNil() && s.lists(set, symCategory)
+		set := Property(m, plist, stickiness)
+		return names(m, set, symReadOnlyText) || m.PlistGet(plist, symReadOnlyText).IsNil() && names(m, set, symCategory)
 	}
 	if pos < b.Max() {
 		plist := b.SpanAt(pos).Plist

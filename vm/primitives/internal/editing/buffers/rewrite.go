@@ -213,9 +213,9 @@ func replaceContents(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	apply := func() (_ lisp.Value, err error) {
 		for _, e := range slices.Backward(edits) {
-			added := Substring(m, source, source.Clip(sourceFrom+e.newFrom), source.Clip(sourceFrom+e.newTo))
-			if err = Delete(m, b.Clip(from+e.from), b.Clip(from+e.to)); err == nil {
-				b.SetPoint(m.Heap, b.Clip(from+e.from))
+			added := Substring(m, source, source.Clip(sourceFrom+e.ReplStart), source.Clip(sourceFrom+e.ReplEnd))
+			if err = Delete(m, b.Clip(from+e.Start), b.Clip(from+e.End)); err == nil {
+				b.SetPoint(m.Heap, b.Clip(from+e.Start))
 				err = Insert(m, added)
 			}
 			if err != nil {

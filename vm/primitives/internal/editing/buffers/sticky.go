@@ -1,6 +1,8 @@
 package buffers
 
 import (
+	"slices"
+
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -12,148 +14,140 @@ var (
 	symDefaultNonsticky = lisp.Known("text-property-default-nonsticky")
 )
 
-// A side is the properties of the text on one side of an insertion.
-type side struct {
-	m                  *vm.Machine
-	plist, front, rear lisp.Value
+// neighbour is the character on one side of an insertion, as far as one property goes.
+type neighbour struct {
+	value lisp.Value
+	has   bool
+	// front and rear say whether its front-sticky and its rear-nonsticky name the property.
+	front, rear bool
 }
 
-func sideOf(m *vm.Machine, plist lisp.Value) side {
-	return side{m, plist, Property(m, plist, symFrontSticky), Property(m, plist, symRearNonsticky)}
+// names reports whether a value of front-sticky or rear-nonsticky covers a property.
+func names(m *vm.Machine, set, key lisp.Value) bool {
+	return set.IsTrue() && (!set.IsCons() || m.Memq(key, set).IsTrue())
 }
 
-// lists reports whether a value of front-sticky or rear-nonsticky covers a property.
-func (s side) lists(set, property lisp.Value) bool {
-	if set.IsCons() {
-		return s.m.Memq(property, set).IsTrue()
+func neighbourOf(m *vm.Machine, plist, key lisp.Value) neighbour {
+	member := m.PlistMember(plist, key)
+	return neighbour{
+		member.Nth(1), member.IsTrue(),
+		names(m, Property(m, plist, symFrontSticky), key), names(m, Property(m, plist, symRearNonsticky), key),
 	}
-	return set.IsTrue()
 }
 
-func (s side) frontSticky(property lisp.Value) bool   { return s.lists(s.front, property) }
-func (s side) rearNonsticky(property lisp.Value) bool { return s.lists(s.rear, property) }
-
-// byDefault returns the entry for a property in text-property-default-nonsticky.
-func byDefault(m *vm.Machine, property lisp.Value) lisp.Value {
-	return m.Assq(property, m.Value(symDefaultNonsticky))
-}
-
-func (s side) passesForward(property lisp.Value) bool {
-	return !s.rearNonsticky(property) && byDefault(s.m, property).Cdr().IsNil()
-}
-
-func (s side) passesBack(property lisp.Value) bool {
-	entry := byDefault(s.m, property)
-	return s.frontSticky(property) || entry.IsCons() && entry.Cdr().IsNil()
-}
-
-// staysWhole reports whether text inserted amid the side's text just lengthens it.
-func (s side) staysWhole() bool {
-	if s.rear.IsTrue() && !s.rear.IsCons() {
-		return s.plist.IsNil()
-	}
-	for key := range Pairs(s.plist) {
-		if !s.frontSticky(key) && (s.rearNonsticky(key) || byDefault(s.m, key).IsCons()) {
-			return false
-		}
-	}
-	return true
+// offers tells which of the two neighbours would pass a property on.
+func offers(m *vm.Machine, key lisp.Value, before, after neighbour) (forward, backward bool) {
+	usual := m.Assq(key, m.Value(symDefaultNonsticky))
+	return !before.rear && usual.Cdr().IsNil(), after.front || usual.IsTrue() && usual.Cdr().IsNil()
 }
 
 // StickyProperty returns the value of a text property that text inserted at pos would inherit.
 func StickyProperty(m *vm.Machine, b *text.Buffer, pos int, property lisp.Value) lisp.Value {
-	before, forward := lisp.Nil, false
-	if pos > b.Min() {
-		left := sideOf(m, b.SpanAt(pos-1).Plist)
-		before, forward = Property(m, left.plist, property), left.passesForward(property)
+	at := func(pos int, key lisp.Value) lisp.Value { return TextProperty(m, b, pos, key) }
+	if pos > b.Min() && m.Assq(property, m.Value(symDefaultNonsticky)).Cdr().IsNil() {
+		if v := at(pos-1, property); v.IsTrue() && !names(m, at(pos-1, symRearNonsticky), property) {
+			return v
+		}
 	}
-	front := TextProperty(m, b, pos, symFrontSticky)
-	if forward && before.IsTrue() {
-		return before
-	}
-	if front == lisp.T || m.Memq(property, front).IsTrue() {
-		return TextProperty(m, b, pos, property)
+	if front := at(pos, symFrontSticky); front == lisp.T || m.Memq(property, front).IsTrue() {
+		return at(pos, property)
 	}
 	return lisp.Nil
-}
-
-// A legacy gathers what inserted text inherits.
-type legacy struct{ plist, front, rear lisp.ListBuilder }
-
-// take inherits a property from one side, and its stickiness with it.
-func (l *legacy) take(from side, key, v lisp.Value) {
-	l.plist.Add(key)
-	l.plist.Add(v)
-	l.takeStickiness(key, from.frontSticky(key), from.rearNonsticky(key))
-}
-
-func (l *legacy) takeStickiness(key lisp.Value, front, rear bool) {
-	if front {
-		l.front.Add(key)
-	}
-	if rear {
-		l.rear.Add(key)
-	}
-}
-
-func (l *legacy) list(m *vm.Machine) lisp.Value {
-	plist := l.plist.List()
-	if rear := l.rear.List(); rear.IsTrue() {
-		plist = lisp.Cons(symRearNonsticky, lisp.Cons(rear, plist))
-	}
-	if front := l.front.List(); front.IsTrue() && m.Get(Property(m, plist, symCategory), symFrontSticky) != lisp.T {
-		plist = lisp.Cons(symFrontSticky, lisp.Cons(front, plist))
-	}
-	return plist
-}
-
-func isStickiness(key lisp.Value) bool { return key == symFrontSticky || key == symRearNonsticky }
-
-// inherit returns the properties of text inserted between two sides.
-func inherit(m *vm.Machine, left, right side) lisp.Value {
-	var l legacy
-	for key, v := range Pairs(right.plist) {
-		rival := m.PlistMember(left.plist, key)
-		switch back := right.passesBack(key); {
-		case isStickiness(key):
-		case rival.IsTrue() && left.passesForward(key) && (!back || rival.Nth(1).IsTrue()):
-			l.take(left, key, rival.Nth(1))
-		case back:
-			l.take(right, key, v)
-		}
-	}
-	for key, v := range Pairs(left.plist) {
-		switch {
-		case isStickiness(key) || m.PlistMember(right.plist, key).IsTrue():
-		case left.passesForward(key):
-			l.take(left, key, v)
-		case right.passesBack(key):
-			l.takeStickiness(key, true, right.rearNonsticky(key))
-		}
-	}
-	return l.list(m)
 }
 
 // inheritedSpan returns the run that n characters will be part of once they are
 // inserted at pos with the properties that stick to them.
 func inheritedSpan(m *vm.Machine, b *text.Buffer, pos, n int) lisp.Span {
-	var left, right lisp.Span
+	var before, after lisp.Span
 	if pos > 1 {
-		left = b.SpanAt(pos - 1)
+		before = b.SpanAt(pos - 1)
 	}
 	if pos < b.End() {
-		right = b.SpanAt(pos)
+		after = b.SpanAt(pos)
 	}
-	before := sideOf(m, left.Plist)
-	if left == right && before.staysWhole() {
-		return lisp.Span{Start: left.Start, End: left.End + n, Plist: left.Plist}
+	if before.End > pos && !parts(m, before.Plist) {
+		return lisp.Span{Start: before.Start, End: before.End + n, Plist: before.Plist}
 	}
-	plist := inherit(m, before, sideOf(m, right.Plist))
+	plist := heritage(m, before.Plist, after.Plist)
 	switch {
-	case pos > 1 && SameProperties(m, plist, left.Plist):
-		return lisp.Span{Start: left.Start, End: pos + n, Plist: left.Plist}
-	case pos < b.End() && SameProperties(m, plist, right.Plist):
-		return lisp.Span{Start: pos, End: right.End + n, Plist: right.Plist}
+	case pos > 1 && samePlist(m, plist, before.Plist):
+		return lisp.Span{Start: before.Start, End: pos + n, Plist: before.Plist}
+	case pos < b.End() && samePlist(m, plist, after.Plist):
+		return lisp.Span{Start: pos, End: after.End + n, Plist: after.Plist}
 	}
 	return lisp.Span{Start: pos, End: pos + n, Plist: plist}
+}
+
+// parts reports whether an insertion cuts a run in two, since some property of
+// it does not simply stick.
+func parts(m *vm.Machine, plist lisp.Value) bool {
+	if rear := Property(m, plist, symRearNonsticky); rear.IsTrue() && !rear.IsCons() {
+		return true
+	}
+	for key := range Pairs(plist) {
+		own := neighbourOf(m, plist, key)
+		usual := m.Assq(key, m.Value(symDefaultNonsticky))
+		if !own.front && (own.rear || usual.IsTrue()) {
+			return true
+		}
+	}
+	return false
+}
+
+func samePlist(m *vm.Machine, a, b lisp.Value) bool {
+	within := func(a, b lisp.Value) bool {
+		for key, v := range Pairs(a) {
+			if member := m.PlistMember(b, key); member.IsNil() || member.Nth(1) != v {
+				return false
+			}
+		}
+		return true
+	}
+	return within(a, b) && within(b, a)
+}
+
+// heritage returns the properties of text that is put between two characters.
+// Each comes with the stickiness that it had on the side that gave it.
+func heritage(m *vm.Machine, left, right lisp.Value) lisp.Value {
+	seen := []lisp.Value{symFrontSticky, symRearNonsticky}
+	var pairs, fronts, rears []lisp.Value
+	for _, plist := range []lisp.Value{right, left} {
+		for key := range Pairs(plist) {
+			if slices.Contains(seen, key) {
+				continue
+			}
+			seen = append(seen, key)
+			giver := giverOf(m, key, neighbourOf(m, left, key), neighbourOf(m, right, key))
+			if giver.has {
+				pairs = append(pairs, key, giver.value)
+			}
+			if giver.front {
+				fronts = append(fronts, key)
+			}
+			if giver.rear {
+				rears = append(rears, key)
+			}
+		}
+	}
+	plist := lisp.List(pairs...)
+	if len(rears) > 0 {
+		plist = lisp.ListOnto([]lisp.Value{symRearNonsticky, lisp.List(rears...)}, plist)
+	}
+	if category := Property(m, plist, symCategory); len(fronts) > 0 && m.Get(category, symFrontSticky) != lisp.T {
+		plist = lisp.ListOnto([]lisp.Value{symFrontSticky, lisp.List(fronts...)}, plist)
+	}
+	return plist
+}
+
+// giverOf settles one property. The character before wins a tie, unless its value is nil.
+func giverOf(m *vm.Machine, key lisp.Value, before, after neighbour) neighbour {
+	forward, backward := offers(m, key, before, after)
+	switch {
+	case forward && before.has && (before.value.IsTrue() || !backward || !after.has):
+		return before
+	case backward:
+		after.front = after.front || !after.has
+		return after
+	}
+	return neighbour{}
 }

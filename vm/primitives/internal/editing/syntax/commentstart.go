@@ -5,166 +5,180 @@ import (
 	"elcdbg/vm/primitives/internal/editing/regex"
 )
 
-// commentStart returns the start of the comment whose closer is at end, or end
-// if that closes none.
+// Text cannot be parsed backwards. To find where a comment starts, the delimiters
+// before its closer are listed, as far back as the comment could reach. Mostly
+// that list allows one reading only; if not, the text is parsed from the top.
+
+// delimiter is something that opens or closes a comment or a string.
+type delimiter struct {
+	pos   int
+	class regex.Syntax
+	kind  commentKind // of a comment
+	quote rune        // of a string or a fence
+	// overlaps is set if one of its characters could be part of another delimiter.
+	overlaps bool
+	twofold  bool // a closer that can open a comment too
+}
+
+// commentStart returns the start of the comment of some kind whose closer is at
+// end, or end if it closes none.
 func (s *scanner) commentStart(end int, kind commentKind) int {
-	look := lookBack{scanner: s, kind: kind, start: end, end: end, depth: 1}
-	look.escapes = s.m.Value(symEndEscapable).IsTrue()
-	if look.run() {
-		return look.start
+	if start, clear := s.onlyReading(end, kind); clear {
+		return start
 	}
-	return s.commentStartByParsing(end, kind)
-}
-
-// lookBack seeks the opener of a comment backwards. That is quick, but gives up
-// when an opener might itself be inside a string or another comment.
-type lookBack struct {
-	*scanner
-	kind       commentKind
-	start, end int // start is the earliest opener so far, or end
-	depth      int
-	escapes    bool
-	quote      rune // the delimiter that has been passed an odd number of times
-	inQuotes   bool
-	doubtful   bool
-}
-
-// run reports whether start is certain.
-func (l *lookBack) run() bool {
-	stopAtDefun := l.m.Value(symColumnZeroParen).IsTrue() && l.m.Value(symUsePPSS).IsNil()
-	var d, next descriptor
-	for pos := l.end - 1; pos >= l.min; pos-- {
-		d, next = l.at(pos), d
-		class, sure := l.role(pos, d, next)
-		if !sure {
-			return false
-		}
-		switch class {
-		case regex.StringQuote, regex.StringFence, regex.CommentFence:
-			l.passQuote(pos, class)
-		case regex.CommentStart:
-			if l.inQuotes || l.doubtful {
-				return false
-			}
-			if !l.kind.nested {
-				l.start = pos
-			} else if l.depth--; l.depth == 0 {
-				l.start = pos
-				return true
-			}
-		case regex.CommentEnd:
-			if l.passCloser(pos, d, next) {
-				return true
-			}
-		case regex.Open:
-			if stopAtDefun && (pos == l.min || l.char(pos-1) == '\n') {
-				return true
-			}
-		}
-	}
-	return true
-}
-
-// role returns what the character at pos counts as, with the next one where
-// they make a pair. It is unsure if delimiters overlap.
-func (l *lookBack) role(pos int, d, next descriptor) (class regex.Syntax, sure bool) {
-	const matters = 1<<regex.StringQuote | 1<<regex.StringFence | 1<<regex.CommentFence |
-		1<<regex.CommentStart | 1<<regex.CommentEnd | 1<<regex.Open
-	class = d.class()
-	if !d.has(opensFirst|closesFirst) && uint32(matters)>>class&1 == 0 {
-		return regex.Whitespace, true
-	}
-	opens := d.has(opensFirst) && next.has(opensSecond) && kindOf(next, d) == l.kind
-	closes := d.has(closesFirst) && next.has(closesSecond)
-	if anyOpener := opens || class == regex.CommentStart; pos > l.min && (anyOpener || closes) {
-		before := l.at(pos - 1)
-		if (anyOpener || l.kind.nested) && before.has(closesFirst) && d.has(closesSecond) ||
-			(closes || l.kind.nested) && before.has(opensFirst) && d.has(opensSecond) &&
-				kindOf(d, next).style == l.kind.style {
-			return class, false
-		}
-	}
-	switch {
-	case closes && (!opens || l.start < l.end):
-		class = regex.CommentEnd
-	case opens:
-		class = regex.CommentStart
-	case class == regex.CommentStart && kindOf(d, 0) != l.kind:
-		return regex.Whitespace, true
-	}
-	if (class != regex.CommentEnd || l.escapes) && l.quoted(pos) {
-		return regex.Whitespace, true
-	}
-	return class, true
-}
-
-func (l *lookBack) passQuote(pos int, class regex.Syntax) {
-	quote := -rune(class) // all fences of a class are alike
-	if class == regex.StringQuote {
-		quote = l.char(pos)
-	}
-	if l.inQuotes && quote != l.quote {
-		l.doubtful = true
-		return
-	}
-	l.quote, l.inQuotes = quote, !l.inQuotes
-}
-
-// passCloser reports whether the closer at pos ends an earlier comment of the
-// same kind, before which there is no need to look.
-func (l *lookBack) passCloser(pos int, d, next descriptor) bool {
-	kind := kindOf(d, 0)
-	if d.has(closesFirst) && next.has(closesSecond) {
-		kind.nested = kindOf(d, next).nested
-	}
-	switch {
-	case kind != l.kind:
-		// Or every line before a block comment would raise a doubt.
-		l.doubtful = l.doubtful || l.start < l.end || l.char(pos) != '\n'
-	case kind.nested:
-		l.depth++
-	default:
-		return true
-	}
-	return false
-}
-
-// commentStartByParsing is commentStart by a parse from a safe place.
-func (s *scanner) commentStartByParsing(end int, kind commentKind) int {
-	want := kind.open()
-	for from := s.safePlace(end); from < end && s.err == nil; {
-		p := newParser(s, from, end)
-		p.run()
-		s.fail(s.m.Poll())
+	for from := -1; s.err == nil; {
+		start, open := s.commentAround(from, end)
 		switch {
-		case p.comment.depth == want.depth && p.comment.style == want.style:
-			return p.literalStart
-		case p.comment.depth == 0:
+		case open.depth == 0:
 			return end
+		case open.kind() == kind && open.depth <= 1:
+			return start
 		}
-		from = p.literalStart + 2 // the comment may be inside that one
+		// The closer lies in another comment, whose text may hold the opener.
+		if from = start + 2; from >= end {
+			break
+		}
 	}
 	return end
 }
 
-// safePlace returns a position, at most pos, that is in no string or comment.
-func (s *scanner) safePlace(pos int) int {
-	if s.m.Value(symUsePPSS).IsTrue() {
+// delimitersBefore yields the delimiters that end at or before end, last first.
+func (s *scanner) delimitersBefore(end int) func(func(delimiter) bool) {
+	return func(yield func(delimiter) bool) {
+		for pos := end - 1; pos >= s.min && s.err == nil; pos-- {
+			if d, ok := s.delimiterAt(pos, end); ok && !yield(d) {
+				return
+			}
+		}
+	}
+}
+
+func (s *scanner) delimiterAt(pos, end int) (delimiter, bool) {
+	first := s.at(pos)
+	d := delimiter{pos: pos, class: first.class(), kind: kindOf(first, 0)}
+	if first.has(opensFirst|closesFirst) && pos+1 < end {
+		second := s.at(pos + 1)
+		opens, closes := first.has(opensFirst) && second.has(opensSecond), first.has(closesFirst) && second.has(closesSecond)
+		if closes {
+			// Seen from behind, only a closer's first character gives it the style c.
+			d.class, d.kind = regex.CommentEnd, kindOf(first, second&^styleC)
+		} else if opens {
+			d.class, d.kind = regex.CommentStart, kindOf(second, first)
+		}
+		if opens || closes {
+			d.twofold = opens && closes
+			d.overlaps = s.joinsPrevious(pos, first, second)
+		}
+	}
+	switch d.class {
+	case regex.StringQuote:
+		d.quote = s.char(pos)
+	case regex.StringFence, regex.CommentFence:
+		d.class, d.quote = regex.StringQuote, -rune(d.class)
+	case regex.CommentEnd:
+		return d, s.m.Value(symEndEscapable).IsNil() || !s.quoted(pos)
+	case regex.Open:
+		if !s.startsDefun(pos) {
+			return d, false
+		}
+	case regex.CommentStart:
+	default:
+		return d, false
+	}
+	return d, !s.quoted(pos)
+}
+
+// joinsPrevious reports whether the first character of the pair at pos may as well
+// end another delimiter. Only an opener of another kind is no rival to an opener.
+func (s *scanner) joinsPrevious(pos int, first, second descriptor) bool {
+	if pos <= s.min {
+		return false
+	}
+	before := s.at(pos - 1)
+	if before.has(opensFirst) && first.has(opensSecond) {
+		return !first.has(opensFirst) || !second.has(opensSecond) || kindOf(first, before) == kindOf(second, first)
+	}
+	return before.has(closesFirst) && first.has(closesSecond)
+}
+
+// startsDefun reports whether the open parenthesis at pos is taken to be outside all else.
+func (s *scanner) startsDefun(pos int) bool {
+	return s.m.Value(symColumnZeroParen).IsTrue() && s.m.Value(symUsePPSS).IsNil() && (pos == s.min || s.char(pos-1) == '\n')
+}
+
+// between sums up the delimiters from some place to the closer.
+type between struct {
+	unpaired []rune // quotes that lack a partner
+	muddled  bool   // strings or comments of two kinds are mixed
+}
+
+func (b *between) addQuote(quote rune) {
+	switch {
+	case len(b.unpaired) == 0:
+		b.unpaired = append(b.unpaired, quote)
+	case b.unpaired[0] == quote:
+		b.unpaired = b.unpaired[:0]
+	default:
+		b.muddled = true
+	}
+}
+
+// onlyReading returns the start of the comment, or end, if the delimiters leave no doubt.
+func (s *scanner) onlyReading(end int, kind commentKind) (start int, clear bool) {
+	start, depth := end, 1
+	var rest between
+	// If the closer at end can open a comment too, so can any like it.
+	twofold := end+1 < s.max && s.pairOpens(s.at(end), end+1, s.max)
+	for d := range s.delimitersBefore(end) {
+		ours := d.kind == kind
+		switch {
+		case d.overlaps && ours, d.twofold && twofold:
+			return end, false
+		case d.class == regex.StringQuote:
+			rest.addQuote(d.quote)
+		case d.class == regex.Open, d.class == regex.CommentEnd && ours && !kind.nested:
+			return start, true
+		case d.class == regex.CommentEnd && ours:
+			depth++
+		case d.class == regex.CommentEnd:
+			// Every line of a block comment ends as a line comment would.
+			rest.muddled = rest.muddled || start != end || s.char(d.pos) != '\n'
+		case !ours:
+		case rest.muddled || len(rest.unpaired) > 0:
+			return end, false
+		case !kind.nested:
+			start = d.pos
+		default:
+			if depth--; depth == 0 {
+				return d.pos, true
+			}
+		}
+	}
+	return start, true
+}
+
+// commentAround parses up to end and returns the comment that is open there. The
+// parse begins at from or, if that is negative, at a place outside all comments.
+func (s *scanner) commentAround(from, end int) (start int, open openComment) {
+	if from < 0 {
+		from = s.topLevelBefore(end)
+	}
+	p := newParser(s, from, end)
+	p.run()
+	return p.literalStart, p.comment
+}
+
+func (s *scanner) topLevelBefore(pos int) int {
+	if s.m.Value(symUsePPSS).IsTrue() && s.m.Function(symSyntaxPPSS).IsTrue() {
 		point := s.buffer.Point()
-		start := s.call(symSyntaxPPSS, lisp.Int(pos)).Nth(stateLiteralStart)
-		if s.moveTo(point) == nil && start.IsFixnum() {
-			return max(start.Int(), s.min)
-		}
-		return pos
+		state := s.call(symSyntaxPPSS, lisp.Int(pos))
+		s.buffer.SetPoint(s.m.Heap, point)
+		return s.buffer.Clip(fixnumOr(state.Nth(stateLiteralStart), pos))
 	}
-	if s.m.Value(symColumnZeroParen).IsNil() {
-		return s.min
-	}
-	for ; pos > s.min; pos-- {
-		if s.char(pos-1) == '\n' && s.at(pos).class() == regex.Open &&
-			descriptorOf(s.table.Get(s.char(pos))).class() == regex.Open {
-			break
+	for d := range s.delimitersBefore(pos) {
+		if d.class == regex.Open {
+			return d.pos
 		}
 	}
-	return pos
+	return s.min
 }

@@ -69,7 +69,7 @@ func checkedEvent(r *script.Run, event lisp.Value) lisp.Value {
 // prefixMap returns the keymap of its own that an event leads to, making one if
 // the event is not bound. It gives nil if the event is bound to a command.
 func prefixMap(r *script.Run, keymap, event lisp.Value) lisp.Value {
-	def := search{Run: r, event: event, own: true}.find(keymap)
+	def := query{Run: r, event: event, own: true}.definitionIn(keymap)
 	if def.IsNil() {
 		def = lisp.List(symKeymap)
 		store(r, keymap, event, def, false)

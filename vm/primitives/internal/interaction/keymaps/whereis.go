@@ -2,203 +2,222 @@ package keymaps
 
 import (
 	"slices"
+	"strings"
 
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
 
-// branch is a keymap and the keys that lead to it.
-type branch struct {
+// path is a key sequence as a chain from its last event back to the root keymap.
+type path struct {
+	before *path
 	keys   []lisp.Value
-	keymap lisp.Value
+	keymap lisp.Value // that the keys lead to
 }
 
-// then returns the keys that lead to an event of the branch. With fold, ESC and a
-// character become one meta character.
-func (b branch) then(event lisp.Value, fold bool) []lisp.Value {
-	keys := slices.Clone(b.keys)
-	if fold && event.IsFixnum() {
-		keys[len(keys)-1] = lisp.Int(event.Int() | Meta)
-		return keys
+func (p *path) passes(keymap lisp.Value) bool {
+	return p != nil && (p.keymap == keymap || p.before.passes(keymap))
+}
+
+// extended returns the keys with one more event. Past the first fixed ones, ESC
+// and a character make a meta character.
+func (p *path) extended(r *script.Run, event lisp.Value, fixed int) (keys []lisp.Value, folded bool) {
+	if last := len(p.keys) - 1; last >= fixed && event.IsFixnum() && p.keys[last] == metaPrefix(r) {
+		return append(slices.Clone(p.keys[:last]), lisp.Int(event.Int()|Meta)), true
 	}
-	return append(keys, event)
+	return append(slices.Clone(p.keys), event), false
 }
 
-func (b branch) endsInEscape(r *script.Run) bool {
-	return len(b.keys) > 0 && b.keys[len(b.keys)-1] == metaPrefix(r)
+// unloaded is loaded, but lets the name of a keymap that is yet to be loaded stand for it.
+func unloaded(r *script.Run, v lisp.Value) lisp.Value {
+	if !isKeymap(r, v) {
+		return lisp.Nil
+	}
+	return script.Or(loaded(r, v), v)
 }
 
-// branches returns the keymaps that can be reached from root, nearest first.
-func branches(r *script.Run, root branch) []branch {
-	all := []branch{root}
-	for i := 0; i < len(all) && r.Going(); i++ {
-		from := all[i]
-		fold := i > 0 && from.endsInEscape(r)
-		each(r, from.keymap, 0, func(event, item lisp.Value) {
-			def := definition(r, item, false)
-			if !isKeymap(r, def) {
-				return
+// prefixPaths returns root and the paths to every keymap below it, shortest first.
+func prefixPaths(r *script.Run, root *path) (all []*path) {
+	for level := []*path{root}; len(level) > 0; {
+		var next []*path
+		var explore func(p *path)
+		explore = func(p *path) {
+			all = append(all, p)
+			var asLong []*path
+			each(r, p.keymap, 0, func(event, item lisp.Value) {
+				keymap := unloaded(r, definition(r, item, false))
+				if keymap.IsNil() || p.passes(keymap) {
+					return
+				}
+				if keys, folded := p.extended(r, event, len(root.keys)); folded {
+					asLong = append(asLong, &path{p.before, keys, keymap})
+				} else {
+					next = append(next, &path{p, keys, keymap})
+				}
+			})
+			for _, p := range slices.Backward(asLong) {
+				explore(p)
 			}
-			keymap := script.Or(loaded(r, def), def) // one that is not loaded yet stays a symbol
-			isAncestor := func(b branch) bool {
-				return b.keymap == keymap && len(b.keys) <= len(from.keys) && slices.Equal(b.keys, from.keys[:len(b.keys)])
+		}
+		for _, p := range level {
+			explore(p)
+		}
+		level = next
+	}
+	return all
+}
+
+func accessibleKeymaps(r *script.Run, a []lisp.Value) lisp.Value {
+	root := &path{keymap: required(r, a[0])}
+	if a[1].IsTrue() {
+		root.keys = Events(r, a[1])
+		if root.keymap = unloaded(r, Lookup(r, root.keymap, root.keys, true)); root.keymap.IsNil() {
+			return lisp.Nil
+		}
+	}
+	var list lisp.ListBuilder
+	for _, p := range prefixPaths(r, root) {
+		list.Add(lisp.Cons(lisp.Vector(p.keys...), p.keymap))
+	}
+	return list.List()
+}
+
+// inverse finds the keys of commands in a list of keymaps.
+type inverse struct {
+	*script.Run
+	keymaps lisp.Value
+	paths   []*path
+	raw     bool // menu items are compared as they are
+}
+
+func newInverse(r *script.Run, keymaps lisp.Value, menus, raw bool) inverse {
+	v := inverse{Run: r, keymaps: keymaps, raw: raw}
+	for keymap := range keymaps.Items {
+		for _, p := range prefixPaths(r, &path{keymap: required(r, keymap)}) {
+			if menus || len(p.keys) == 0 || !isMenuEvent(p.keys[0]) {
+				v.paths = append(v.paths, p)
 			}
-			if r.Fail(r.Spend(len(all) / 16)); slices.ContainsFunc(all, isAncestor) {
-				return
+		}
+	}
+	return v
+}
+
+func isMenuEvent(event lisp.Value) bool {
+	_, base := splitName(event.Name())
+	return strings.HasPrefix(base, "mouse-") ||
+		slices.Contains([]string{"menu-bar", "tab-bar", "tool-bar", "tab-line", "header-line", "mode-line"}, base)
+}
+
+// mentions returns the sequences that the keymaps bind to def, hidden or not.
+func (v inverse) mentions(def lisp.Value) (all [][]lisp.Value) {
+	for _, p := range v.paths {
+		each(v.Run, p.keymap, 0, func(event, item lisp.Value) {
+			if !v.raw {
+				item = definition(v.Run, item, false)
 			}
-			next := branch{from.then(event, fold), keymap}
-			if len(next.keys) == len(from.keys) {
-				all = slices.Insert(all, i+1, next)
-			} else {
-				all = append(all, next)
+			if item == def || def.IsCons() && v.Same(item, def) {
+				keys, _ := p.extended(v.Run, event, 0)
+				all = append(all, keys)
 			}
 		})
 	}
 	return all
 }
 
-func accessibleKeymaps(r *script.Run, a []lisp.Value) lisp.Value {
-	root := branch{keymap: required(r, a[0])}
-	if a[1].IsTrue() {
-		root.keys = Events(r, a[1])
-		if root.keymap = loaded(r, Lookup(r, root.keymap, root.keys, true)); root.keymap.IsNil() {
-			return lisp.Nil
-		}
+// runs returns what typing the keys would run.
+func (v inverse) runs(keys []lisp.Value, remapped bool) lisp.Value {
+	def := bound(v.Run, v.keymaps, keys, false)
+	if remapped {
+		return Remapped(v.Run, def, v.keymaps)
 	}
-	var list lisp.ListBuilder
-	for _, b := range branches(r, root) {
-		list.Add(lisp.Cons(lisp.Vector(b.keys...), b.keymap))
-	}
-	return list.List()
+	return def
 }
 
-// keySearch looks for the keys that run a command.
-type keySearch struct {
-	*script.Run
-	keymaps lisp.Value
-	menus   bool // menus and mouse buttons count as prefixes
-	items   bool // compare whole items, not their definitions
-}
-
-func isMousePrefix(event lisp.Value) bool {
-	switch _, base := splitName(event.Name()); base {
-	case "menu-bar", "tab-bar", "tool-bar", "tab-line", "header-line", "mode-line",
-		"mouse-1", "mouse-2", "mouse-3", "mouse-4", "mouse-5":
-		return true
-	}
-	return false
-}
-
-// candidates returns all key sequences bound to def, even the shadowed ones.
-func (s keySearch) candidates(def lisp.Value) (found [][]lisp.Value) {
-	for keymap := range s.keymaps.Items {
-		for _, b := range branches(s.Run, branch{keymap: required(s.Run, keymap)}) {
-			if !s.menus && len(b.keys) > 0 && isMousePrefix(b.keys[0]) {
-				continue
-			}
-			fold := b.endsInEscape(s.Run)
-			each(s.Run, b.keymap, 0, func(event, item lisp.Value) {
-				if !s.items {
-					item = definition(s.Run, item, false)
-				}
-				if s.Eq(item, def) || def.IsCons() && s.Same(item, def) {
-					found = append(found, b.then(event, fold))
-				}
-			})
-		}
-	}
-	return found
-}
-
-// reaching returns the key sequences that really run def. With remap, those of the
-// commands that are remapped to it come last.
-func (s keySearch) reaching(def lisp.Value, remap bool) (found []lisp.Value) {
+// keysOf returns the sequences that run def. If remaps is set, those of the
+// commands that are remapped to def come last, in place of the remappings.
+func (v inverse) keysOf(def lisp.Value, remaps bool) (all []lisp.Value) {
 	add := func(keys []lisp.Value) {
 		if last := len(keys) - 1; keys[last].IsString() {
 			keys[last] = lisp.Str("(any string)")
 		}
-		sequence := lisp.Vector(keys...)
-		if r := s.Run; keys[0].IsSymbol() && r.Get(keys[0], r.Intern("non-key-event")).IsTrue() && len(keys) == 1 {
+		vector := lisp.Vector(keys...)
+		if len(keys) == 1 && v.Get(keys[0], v.Intern("non-key-event")).IsTrue() {
 			return
 		}
-		if !slices.ContainsFunc(found, func(v lisp.Value) bool { return s.Same(v, sequence) }) {
-			found = append(found, sequence)
+		if !slices.ContainsFunc(all, func(other lisp.Value) bool { return v.Same(other, vector) }) {
+			all = append(all, vector)
 		}
 	}
-	var indirect [][]lisp.Value
-	for _, keys := range s.candidates(def) {
+	var borrowed [][]lisp.Value
+	for _, keys := range v.mentions(def) {
 		switch {
-		case !s.Same(bound(s.Run, s.keymaps, keys, false), def):
-		case remap && len(keys) == 2 && keys[0] == symRemap && keys[1].IsSymbol():
-			indirect = append(s.candidates(keys[1]), indirect...)
+		case !v.Same(v.runs(keys, false), def):
+		case remaps && len(keys) == 2 && keys[0] == symRemap && keys[1].IsSymbol():
+			borrowed = append(v.mentions(keys[1]), borrowed...)
 		default:
 			add(keys)
 		}
 	}
-	for _, keys := range indirect {
-		if s.Same(Remapped(s.Run, bound(s.Run, s.keymaps, keys, false), s.keymaps), def) {
+	for _, keys := range borrowed {
+		if v.Same(v.runs(keys, true), def) {
 			add(keys)
 		}
 	}
-	return found
+	return all
 }
 
-// advertised returns the key that def asks to be known by, if it is bound to it.
-func (s keySearch) advertised(def lisp.Value) lisp.Value {
-	choices := s.Get(def, s.Intern(":advertised-binding"))
-	if !choices.IsList() {
-		choices = lisp.List(choices)
-	}
-	for keys := range choices.Items {
-		if bound(s.Run, s.keymaps, keyEvents(s.Run, keys), false) == def {
-			return keys
-		}
-	}
-	return lisp.Nil
-}
+// How well a key sequence serves as the one to show.
+const (
+	exotic = iota // it has a function key, or a modifier that the user does not prefer
+	typable
+	preferred
+)
 
-// merit rates keys for display: 2 if they use the preferred modifier, 1 if they use
-// none but meta, else 0.
-func merit(keys lisp.Value, preferred int) int {
-	rating := 1
+func rank(keys lisp.Value, modifier int) int {
+	best := typable
 	for _, event := range keys.Slots() {
-		switch mask := event.Int() & charModifiers &^ Meta; {
-		case !event.IsFixnum(), mask != preferred && mask != 0:
-			return 0
-		case mask == preferred:
-			rating = 2
-		}
-	}
-	return rating
-}
-
-func whereIsInternal(r *script.Run, a []lisp.Value) lisp.Value {
-	def, keymaps, firstOnly, remap := r.Bare(a[0]), a[1], a[2], a[4].IsNil()
-	if keymaps.IsNil() {
-		keymaps = Active(r, false, lisp.Nil)
-	} else if !isKeymap(r, keymaps.Car()) {
-		keymaps = lisp.List(keymaps, currentGlobalMap(r, nil))
-	}
-	anyKind := firstOnly.Name() == "non-ascii"
-	s := keySearch{Run: r, keymaps: keymaps, menus: firstOnly.IsNil() || anyKind, items: a[3].IsTrue()}
-	if remap {
-		def = Remapped(r, def, keymaps)
-	}
-	if firstOnly.IsNil() {
-		return lisp.List(s.reaching(def, remap)...)
-	}
-	if keys := s.advertised(def); keys.IsTrue() {
-		return keys
-	}
-	best, highest := lisp.Nil, -1
-	preferred := modifierNamed(r.Var("where-is-preferred-modifier").Name())
-	for _, keys := range s.reaching(def, remap) {
-		if anyKind {
-			return keys
-		}
-		if rating := merit(keys, preferred); rating > highest {
-			best, highest = keys, rating
+		switch has := event.Int() & charModifiers &^ Meta; {
+		case !event.IsFixnum(), has != modifier && has != 0:
+			return exotic
+		case has == modifier:
+			best = preferred
 		}
 	}
 	return best
+}
+
+func whereIsInternal(r *script.Run, a []lisp.Value) lisp.Value {
+	def, keymaps, first, remaps := a[0], a[1], a[2], a[4].IsNil()
+	switch {
+	case keymaps.IsNil():
+		keymaps = Active(r, false, lisp.Nil)
+	case !isKeymap(r, keymaps.Car()):
+		keymaps = lisp.List(keymaps, currentGlobalMap(r, nil))
+	}
+	if remaps {
+		def = Remapped(r, def, keymaps)
+	}
+	anyKind := first.Name() == "non-ascii"
+	v := newInverse(r, keymaps, first.IsNil() || anyKind, a[3].IsTrue())
+	if first.IsNil() {
+		return lisp.List(v.keysOf(def, remaps)...)
+	}
+	advertised := r.Get(def, r.Intern(":advertised-binding"))
+	if !advertised.IsCons() && advertised.IsTrue() {
+		advertised = lisp.List(advertised)
+	}
+	for keys := range advertised.Items {
+		if v.runs(Events(r, keys), false) == def {
+			return keys
+		}
+	}
+	all := v.keysOf(def, remaps)
+	if len(all) == 0 {
+		return lisp.Nil
+	}
+	if anyKind {
+		return all[0]
+	}
+	modifier := modifierNamed(r.Var("where-is-preferred-modifier").Name())
+	return slices.MaxFunc(all, func(a, b lisp.Value) int { return rank(a, modifier) - rank(b, modifier) })
 }

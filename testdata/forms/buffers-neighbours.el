@@ -1,0 +1,63 @@
+;;; What generated text takes from, and finds in, its surroundings -*- lexical-binding: t; needs-library: t -*-
+
+(defvar bn-seed 1)
+(defvar bn-rounds 120)
+(defun bn-below (n) (% (/ (setq bn-seed (% (+ (* bn-seed 1103515245) 12345) 2147483648)) 65536) n))
+(defun bn-pick (&rest choices) (nth (bn-below (length choices)) choices))
+(defun bn-text (count &rest parts) (mapconcat (lambda (_) (apply #'bn-pick parts)) (make-list count nil) ""))
+(defun bn-each (function) (mapcar (lambda (_) (with-temp-buffer (funcall function))) (make-list bn-rounds nil)))
+
+;; Stickiness.
+(put 'bn-category 'front-sticky t)
+(defun bn-plist ()
+  (let (plist)
+    (dotimes (_ (bn-below 5) plist)
+      (let ((key (bn-pick 'a 'b 'a 'b 'c 'd 'front-sticky 'front-sticky 'rear-nonsticky 'rear-nonsticky 'category)))
+        (setq plist (plist-put plist key (pcase key
+                                           ((or 'front-sticky 'rear-nonsticky) (bn-pick t t '(a) '(b c) '(d a) nil))
+                                           ('category 'bn-category)
+                                           (_ (bn-pick 1 2 nil)))))))))
+(bn-each (lambda ()
+           (let ((text-property-default-nonsticky '((c . t) (d))))
+             (insert "aabb")
+             (set-text-properties 1 3 (bn-plist))
+             (set-text-properties 3 5 (bn-plist))
+             (goto-char (bn-pick 1 2 3 3 3 5))
+             (list (point) (text-properties-at 1) (text-properties-at 3)
+                   (mapcar (lambda (key) (get-pos-property (point) key)) '(a b c d))
+                   (progn (insert-and-inherit "x") (text-properties-at (1- (point))))))))
+
+;; Going back over comments.
+(defun bn-comments (entries &rest parts)
+  (bn-each (lambda ()
+             (set-syntax-table (make-syntax-table))
+             (dolist (entry entries) (modify-syntax-entry (car entry) (cdr entry)))
+             (insert (apply #'bn-text 12 parts))
+             (cons (buffer-string)
+                   (mapcar (lambda (pos)
+                             ;; A change makes Emacs forget its last answer, which can mislead it.
+                             (goto-char 1)
+                             (insert "a")
+                             (delete-char -1)
+                             (goto-char pos)
+                             (forward-comment -1)
+                             (- pos (point)))
+                           (number-sequence 1 (point-max)))))))
+(bn-comments '((?\; . "<") (?\n . ">") (?' . "\"")) ";" ";" "\n" "\n" "\"" "'" "a" "\\" "(")
+(bn-comments '((?/ . ". 124b") (?* . ". 23") (?\n . "> b")) "/* " " */" "// " "\n" "\"" "a")
+(bn-comments '((?/ . ". 124b") (?* . ". 23") (?\n . "> b")) "/" "*" "/*" "*/" "\n" "a")
+(bn-comments '((?\( . "()1n") (?\) . ")(4n") (?* . ". 23n") (?\; . "< b") (?\n . "> b")) "(* " " *)" "(* " " *)" ";" "\n" "\"" "a")
+(bn-comments '((?{ . "< n") (?} . "> n") (?| . "|") (?! . "!")) "{" "}" "{" "}" "|" "!" "a")
+(let ((comment-use-syntax-ppss nil))
+  (bn-comments '((?\; . "<") (?\n . ">")) ";" "\n" "\n(" "\"" "a"))
+
+;; Replacing only what differs.
+(bn-each (lambda ()
+           (let* ((words (mapcar (lambda (c) (string c c)) "abcdefghijkl"))
+                  (some (lambda () (mapconcat (lambda (word) (bn-pick word word "")) words "")))
+                  (source (current-buffer)))
+             (insert (funcall some))
+             (with-temp-buffer
+               (insert (propertize (funcall some) 'old t))
+               (replace-buffer-contents source)
+               (buffer-string)))))
