@@ -63,22 +63,31 @@
 (defmacro ignore-errors (&rest body) `(condition-case nil (progn ,@body) (error nil)))
 (defmacro ignore-error (condition &rest body) `(condition-case nil (progn ,@body) (,condition nil)))
 
+(defun prelude--loop (variable first more next body)
+  "Return a loop that runs BODY with VARIABLE bound afresh each time.
+A hidden cursor starts as FIRST.  MORE and NEXT make, from its name,
+the test and the pair (VALUE STEP).  The loop gives its last value."
+  (let* ((cursor (make-symbol "cursor"))
+         (turn (funcall next cursor)))
+    `(let ((,cursor ,first))
+       (while ,(funcall more cursor)
+         (let ((,variable ,(car turn))) ,@body)
+         (setq ,cursor ,(nth 1 turn)))
+       ,cursor)))
+
 (defmacro dolist (spec &rest body)
-  (let ((tail (make-symbol "tail")))
-    `(let ((,tail ,(nth 1 spec)))
-       (while ,tail
-         (let ((,(car spec) (car ,tail))) ,@body)
-         (setq ,tail (cdr ,tail)))
-       ,@(nthcdr 2 spec))))
+  `(progn ,(prelude--loop (car spec) (nth 1 spec) #'identity
+                          #'(lambda (rest) `((car ,rest) (cdr ,rest)))
+                          body)
+          ,@(or (nthcdr 2 spec) '(nil))))
 
 (defmacro dotimes (spec &rest body)
-  (let ((limit (make-symbol "limit"))
-        (count (make-symbol "count")))
-    `(let ((,limit ,(nth 1 spec)) (,count 0))
-       (while (< ,count ,limit)
-         (let ((,(car spec) ,count)) ,@body)
-         (setq ,count (1+ ,count)))
-       (let ((,(car spec) ,count)) ,@(nthcdr 2 spec)))))
+  (let ((times (make-symbol "times")))
+    `(let* ((,times ,(nth 1 spec))
+            (,(car spec) ,(prelude--loop (car spec) 0 #'(lambda (i) `(< ,i ,times))
+                                         #'(lambda (i) `(,i (1+ ,i)))
+                                         body)))
+       ,@(nthcdr 2 spec))))
 
 (defmacro letrec (bindings &rest body)
   `(let ,(mapcar #'(lambda (binding) (or (car-safe binding) binding)) bindings)
@@ -89,14 +98,13 @@
 (defmacro when-let* (bindings &rest body) `(if-let* ,bindings (progn ,@body)))
 
 (defmacro if-let* (bindings then &rest else)
-  (let ((previous t))
-    `(let* ,(mapcar #'(lambda (binding)
-                        (let ((name (if (cdr-safe binding) (car binding) (make-symbol "test")))
-                              (value (if (consp binding) (car (last binding)) binding)))
-                          (prog1 `(,name (and ,previous ,value))
-                            (setq previous name))))
-                    bindings)
-       (if ,previous ,then ,@else))))
+  (let* ((passed (make-symbol "passed"))
+         (guarded #'(lambda (binding)
+                      (let ((named (cdr-safe binding)))
+                        `(,(if named (car binding) (make-symbol "_"))
+                          (if ,passed (setq ,passed ,(if (consp binding) (car (or named binding)) binding))))))))
+    `(let* ((,passed t) ,@(mapcar guarded bindings))
+       (if ,passed ,then ,@else))))
 
 ;;;; Variables
 
@@ -131,18 +139,23 @@
 (defmacro with-current-buffer (buffer &rest body)
   `(save-current-buffer (set-buffer ,buffer) ,@body))
 
+(defun prelude--in-scratch (name function)
+  "Call FUNCTION with a new buffer called NAME, and kill that afterwards."
+  (setq name (generate-new-buffer name t))
+  (unwind-protect (funcall function name)
+    (kill-buffer name)))
+
 (defmacro with-temp-buffer (&rest body)
   (let ((buffer (make-symbol "buffer")))
-    `(let ((,buffer (generate-new-buffer " *temp*" t)))
-       (unwind-protect (with-current-buffer ,buffer ,@body)
-         (if (buffer-live-p ,buffer) (kill-buffer ,buffer))))))
+    `(prelude--in-scratch " *temp*" #'(lambda (,buffer) (with-current-buffer ,buffer ,@body)))))
 
 (defmacro with-output-to-string (&rest body)
-  `(let ((standard-output (generate-new-buffer " *string-output*" t)))
-     (unwind-protect (progn ,@body (with-current-buffer standard-output (buffer-string)))
-       (kill-buffer standard-output))))
+  `(prelude--output-of #'(lambda () ,@body nil)))
 
-(defmacro save-match-data (&rest body)
-  (let ((saved (make-symbol "saved")))
-    `(let ((,saved (match-data)))
-       (unwind-protect (progn ,@body) (set-match-data ,saved t)))))
+(defun prelude--output-of (function)
+  (prelude--in-scratch " *string-output*"
+                       #'(lambda (buffer)
+                           (let ((standard-output buffer)) (funcall function))
+                           (with-current-buffer buffer (buffer-string)))))
+
+(defmacro save-match-data (&rest body) `(prelude--keeping-match #'(lambda () ,@(or body '(nil)))))

@@ -21,8 +21,9 @@
 (defun fixnump (object) (and (integerp object) (<= most-negative-fixnum object most-positive-fixnum)))
 (defun bignump (object) (and (integerp object) (null (fixnump object))))
 (defun special-form-p (object)
-  (setq object (indirect-function object))
-  (and (subrp object) (eq (cdr (subr-arity object)) 'unevalled)))
+  (condition-case nil
+      (eq (cdr (subr-arity (indirect-function object))) 'unevalled)
+    (wrong-type-argument nil)))
 
 (defun apply-partially (function &rest first)
   #'(lambda (&rest rest) (apply function (append first rest))))
@@ -30,97 +31,103 @@
 (defvar gensym-counter 0)
 
 (defun gensym (&optional prefix)
-  (setq gensym-counter (1+ gensym-counter))
-  (make-symbol (format "%s%d" (or prefix "g") (1- gensym-counter))))
+  (prog1 (make-symbol (concat (or prefix "g") (number-to-string gensym-counter)))
+    (setq gensym-counter (1+ gensym-counter))))
+
+(defun prelude--tail-where (test list)
+  "Return the first tail of LIST whose element passes TEST."
+  (while (and list (null (funcall test (car list))))
+    (setq list (cdr list)))
+  list)
+
+(defun prelude--drop (test list)
+  "Unlink from LIST the elements that pass TEST."
+  (let* ((gone (make-symbol "gone"))
+         (tail list))
+    (while (setq tail (prelude--tail-where test tail))
+      (setcar tail gone)
+      (setq tail (cdr tail)))
+    (delq gone list)))
 
 (defun last (list &optional n)
-  (and (>= (or n 1) 0)
-       (nthcdr (max 0 (- (safe-length list) (or n 1))) list)))
+  (let ((ahead list) (lead (or n 1)))
+    (while (consp ahead)
+      (if (> lead 0) (setq lead (1- lead)) (setq list (cdr list)))
+      (setq ahead (cdr ahead)))
+    (and (>= lead 0) list)))
 
 (defun butlast (list &optional n)
-  (if (> (or n 1) 0) (nbutlast (append list nil) n) list))
+  (if (and n (< n 1)) list (nreverse (nthcdr (or n 1) (reverse list)))))
 
 (defun nbutlast (list &optional n)
-  (let ((kept (- (length list) (max 0 (or n 1)))))
-    (and (> kept 0) (progn (setcdr (nthcdr (1- kept) list) nil) list))))
+  (let ((end (last list (1+ (max 0 (or n 1))))))
+    (and (> (length end) (or n 1)) end (progn (setcdr end nil) list))))
 
 (defun ensure-list (object) (if (listp object) object (list object)))
 (defun remove (item sequence) (delete item (copy-sequence sequence)))
 
 (defun remq (item list)
-  (while (and list (eq (car list) item))
-    (setq list (cdr list)))
-  (if (memq item list) (delq item (append list nil)) list))
+  (let ((rest (prelude--tail-where #'(lambda (other) (null (eq other item))) list)))
+    (if (memq item rest) (seq-remove #'(lambda (other) (eq other item)) rest) rest)))
 
 (defun delete-dups (list)
-  (let ((tail list))
-    (while tail
-      (setq tail (setcdr tail (delete (car tail) (cdr tail)))))
-    list))
+  (let ((seen nil))
+    (prelude--drop #'(lambda (item) (or (member item seen) (ignore (setq seen (cons item seen))))) list)))
 
 (defun number-sequence (from &optional to step)
+  (or step (setq step 1))
   (cond ((or (null to) (= from to)) (list from))
-        ((= (or step 1) 0) (error "The increment can not be zero"))
-        (t (let ((numbers nil) (next from) (count 0) (step (or step 1)))
-             (while (if (> step 0) (<= next to) (>= next to))
-               (setq numbers (cons next numbers)
-                     count (1+ count)
-                     next (+ from (* count step))))
-             (nreverse numbers)))))
+        ((= step 0) (error "The increment can not be zero"))
+        ;; Rounding may let in one more than the quotient says.
+        (t (let ((i -1))
+             (prelude--drop (if (> step 0) #'(lambda (x) (> x to)) #'(lambda (x) (< x to)))
+                            (mapcar #'(lambda (_) (if (= (setq i (1+ i)) 0) from (+ from (* i step))))
+                                    (make-list (max 0 (+ 2 (floor (- to from) step))) nil)))))))
 
 (defun copy-tree (tree &optional vectors)
-  (let ((copies nil))
-    (while (consp tree)
-      (setq copies (cons (copy-tree (car tree) vectors) copies)
-            tree (cdr tree)))
-    (if (and vectors (or (vectorp tree) (recordp tree)))
-        (let ((i (length (setq tree (copy-sequence tree)))))
-          (while (>= (setq i (1- i)) 0)
-            (aset tree i (copy-tree (aref tree i) t)))))
-    (nconc (nreverse copies) tree)))
+  ;; Each entry of TODO is a fresh cons or array whose parts are still the original's.
+  (let* ((root (list tree))
+         (todo (list root))
+         (fresh #'(lambda (part)
+                    (let ((copy (cond ((consp part) (cons (car part) (cdr part)))
+                                      ((and vectors (or (vectorp part) (recordp part))) (copy-sequence part)))))
+                      (if copy (car (setq todo (cons copy todo))) part)))))
+    (while todo
+      (let ((node (car todo)))
+        (setq todo (cdr todo))
+        (if (atom node)
+            (dotimes (i (length node)) (aset node i (funcall fresh (aref node i))))
+          (setcar node (funcall fresh (car node)))
+          (setcdr node (funcall fresh (cdr node))))))
+    (car root)))
 
 (defun flatten-tree (tree)
-  (let ((leaves nil))
-    (while (consp tree)
-      (setq leaves (nconc (nreverse (flatten-tree (car tree))) leaves)
-            tree (cdr tree)))
-    (nreverse (if tree (cons tree leaves) leaves))))
+  ;; Taking the rightmost part first builds the result from its end.
+  (let ((todo (list tree)) (leaves nil))
+    (while todo
+      (let ((node (car todo)))
+        (setq todo (if (consp node) (cons (cdr node) (cons (car node) (cdr todo))) (cdr todo)))
+        (if (and node (atom node)) (setq leaves (cons node leaves)))))
+    leaves))
 
 (defun alist-get (key alist &optional default _remove test)
-  (let ((entry (if test (assoc key alist test) (assq key alist))))
-    (if entry (cdr entry) default)))
+  (cdr (or (assoc key alist (or test #'eq)) (cons nil default))))
 
 (defun assoc-default (key alist &optional test default)
-  (while (and alist
-              (null (funcall (or test #'equal)
-                             (if (consp (car alist)) (caar alist) (car alist))
-                             key)))
-    (setq alist (cdr alist)))
-  (and alist (if (consp (car alist)) (cdar alist) default)))
+  (cdr (assoc key (mapcar #'(lambda (entry) (if (consp entry) entry (cons entry default))) alist) test)))
 
 (defun assoc-delete-all (key alist &optional test)
-  (let* ((head (cons nil alist))
-         (previous head))
-    (while (cdr previous)
-      (if (and (consp (cadr previous)) (funcall (or test #'equal) (caadr previous) key))
-          (setcdr previous (cddr previous))
-        (setq previous (cdr previous))))
-    (cdr head)))
+  (prelude--drop #'(lambda (entry) (assoc key (list entry) test)) alist))
 
 (defun assq-delete-all (key alist) (assoc-delete-all key alist #'eq))
 
 (defun add-to-list (variable item &optional at-end test)
-  (let* ((list (symbol-value variable))
-         (tail list))
-    (while (and tail (null (funcall (or test #'equal) item (car tail))))
-      (setq tail (cdr tail)))
-    (cond (tail list)
-          (at-end (set variable (append list (list item))))
-          (t (set variable (cons item list))))))
+  (let ((list (symbol-value variable)))
+    (if (prelude--tail-where (apply-partially (or test #'equal) item) list)
+        list
+      (set variable (if at-end (append list (list item)) (cons item list))))))
 
-(defun plistp (object)
-  (let ((length (proper-list-p object)))
-    (and length (= 0 (% length 2)))))
+(defun plistp (object) (eq (logand (or (proper-list-p object) 1) 1) 0))
 
 ;;;; Sequences
 
@@ -145,4 +152,4 @@
 (defun seq-every-p (test sequence) (null (seq-some #'(lambda (item) (null (funcall test item))) sequence)))
 
 (defun seq-find (test sequence &optional default)
-  (car (or (seq-some #'(lambda (item) (and (funcall test item) (list item))) sequence) (list default))))
+  (car (or (prelude--tail-where test (append sequence nil)) (list default))))

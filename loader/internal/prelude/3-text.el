@@ -12,13 +12,15 @@
 (defun string-to-vector (string) (vconcat string))
 (defun string-join (strings &optional separator) (mapconcat #'identity strings (or separator "")))
 
-(defun string-prefix-p (prefix string &optional fold)
-  (and (<= (length prefix) (length string))
-       (eq t (compare-strings prefix nil nil string 0 (length prefix) fold))))
+(defun prelude--holds-at (part string start fold)
+  "Whether STRING has PART from START on."
+  (and (<= 0 start (+ start (length part)) (length string))
+       (eq (compare-strings string start (+ start (length part)) part 0 nil fold) t)))
+
+(defun string-prefix-p (prefix string &optional fold) (prelude--holds-at prefix string 0 fold))
 
 (defun string-suffix-p (suffix string &optional fold)
-  (and (<= (length suffix) (length string))
-       (eq t (compare-strings suffix nil nil string (- (length string) (length suffix)) nil fold))))
+  (prelude--holds-at suffix string (- (length string) (length suffix)) fold))
 
 (defun prelude--keeping-match (function &rest arguments)
   (let ((saved (match-data)))
@@ -31,22 +33,23 @@
 (defun looking-at-p (regexp) (prelude--keeping-match #'looking-at regexp))
 
 (defun match-string (group &optional string)
-  (let ((start (match-beginning group)))
-    (cond ((null start) nil)
-          (string (substring string start (match-end group)))
-          (t (buffer-substring start (match-end group))))))
+  (let ((bounds (list (match-beginning group) (match-end group))))
+    (and (car bounds) (apply (if string (apply-partially #'substring string) #'buffer-substring) bounds))))
 
 (defun match-string-no-properties (group &optional string)
   (let ((text (match-string group string)))
     (and text (substring-no-properties text))))
 
-(defun string-trim-left (string &optional regexp)
-  (if (string-match (concat "\\`\\(?:" (or regexp "[ \t\n\r]+") "\\)") string)
-      (substring string (match-end 0))
+(defun prelude--shave (template regexp string)
+  "Return STRING less a match for REGEXP, or blanks, that TEMPLATE anchors."
+  (if (string-match (format template (or regexp "[\n\r\t ]+")) string)
+      (replace-match "" t t string)
     string))
 
+(defun string-trim-left (string &optional regexp) (prelude--shave "\\`\\(?:%s\\)" regexp string))
+
 (defun string-trim-right (string &optional regexp)
-  (substring string 0 (string-match-p (concat "\\(?:" (or regexp "[ \t\n\r]+") "\\)\\'") string)))
+  (prelude--keeping-match #'prelude--shave "\\(?:%s\\)\\'" regexp string))
 
 (defun string-trim (string &optional left right)
   (string-trim-left (string-trim-right string right) left))
@@ -65,34 +68,29 @@
 
 (defun string-replace (old new string)
   (if (equal old "") (signal 'wrong-length-argument '(0)))
-  (let ((start 0) (pieces nil) found)
-    (while (setq found (string-search old string start))
-      (setq pieces (cons new (cons (substring string start found) pieces))
-            start (+ found (length old))))
-    (apply #'concat (nreverse (cons (substring string start) pieces)))))
+  (let ((case-fold-search nil))
+    (mapconcat #'identity (prelude--keeping-match #'split-string string (regexp-quote old)) new)))
 
-(defun prelude--replace-one (string replacement fixed-case literal group)
-  "Return the last match in STRING, with GROUP replaced."
-  (let ((start (match-beginning 0))
-        (matched (match-string 0 string)))
-    (set-match-data (mapcar #'(lambda (position) (and position (- position start))) (match-data)))
-    (replace-match (if (stringp replacement) replacement (funcall replacement matched))
-                   fixed-case literal matched group)))
+(defun prelude--matches (regexp string from)
+  "Return the match data of each match of REGEXP in STRING, in order."
+  (let ((all nil))
+    (while (and (< from (length string)) (string-match regexp string from))
+      (setq all (cons (match-data) all)
+            from (max (match-end 0) (1+ (match-beginning 0)))))
+    (nreverse all)))
 
 (defun replace-regexp-in-string (regexp replacement string &optional fixed-case literal group start)
   (save-match-data
-    (let ((start (or start 0)) (pieces nil))
-      (while (and (< start (length string)) (string-match regexp string start))
-        (let* ((before (substring string start (match-beginning 0)))
-               (end (match-end 0))
-               ;; An empty match carries one character along, so as to move on.
-               (next (min (length string) (max end (1+ (match-beginning 0))))))
-          (setq pieces (nconc (list (substring string end next)
-                                    (prelude--replace-one string replacement fixed-case literal group)
-                                    before)
-                              pieces)
-                start next)))
-      (apply #'concat (nreverse (cons (substring string start) pieces))))))
+    (let* ((done (or start 0))
+           (rewrite
+            #'(lambda (data)
+                (let ((gap (substring string done (car data)))
+                      (text (substring string (car data) (setq done (nth 1 data)))))
+                  ;; A function sees the match as if TEXT were all there is.
+                  (set-match-data (mapcar #'(lambda (place) (and place (- place (car data)))) data))
+                  (concat gap (replace-match (if (stringp replacement) replacement (funcall replacement text))
+                                             fixed-case literal text group))))))
+      (concat (mapconcat rewrite (prelude--matches regexp string done) "") (substring string done)))))
 
 (defun generate-new-buffer (name &optional no-hooks)
   (get-buffer-create (generate-new-buffer-name name) no-hooks))
