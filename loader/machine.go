@@ -17,6 +17,12 @@ var (
 	symDefaultDirectory = lisp.Known("default-directory")
 )
 
+// decoders holds what a machine has taken from its image, which cells that are yet
+// to be filled may lead to as well. That makes it a root.
+type decoders struct{ image *image.Decoder }
+
+var decoded = vm.NewState(func(*vm.Machine) *decoders { return &decoders{} })
+
 // Machine returns a machine in the state of a fresh "emacs -Q --batch", in a few
 // milliseconds. Both host and log may be nil; see vm.Config.
 func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
@@ -61,6 +67,7 @@ func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {
 	m := vm.New(config)
 	s = s.loggedBy(m)
 	decoder = s.image.Attach(m.Heap, maker{m})
+	decoded.Of(m).image = decoder
 	s.process.install(m, s.emacs.Path)
 	dropVersionControl(m)
 	if err := m.Start(); err != nil {

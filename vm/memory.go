@@ -76,3 +76,10 @@ func (m *Machine) checkMemory(more int) error {
 	}
 	return &LimitError{fmt.Sprintf("stopped at the limit of %d MiB of data", m.memory.limit>>20)}
 }
+
+// Roots returns all that the program can still get at: Lisp values, and Go
+// structures that hold some. Caches and the debugger's own data are left out, so a
+// replay has the same roots.
+func (m *Machine) Roots() []any {
+	return append([]any{m.Obarray(), m.buffer, m.stack[:m.top], m.bindings, m.handlers, m.env}, m.states...)
+}

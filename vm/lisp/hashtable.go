@@ -155,13 +155,26 @@ func (h *Heap) PutHash(t *HashTable, key, value Value) error {
 func (h *Heap) RemoveHash(t *HashTable, key Value) error {
 	i, _, err := h.find(t, key)
 	if i >= 0 {
-		h.mutating(t.Value())
-		if h.journal != nil {
-			h.noteEntry(t, i, t.entries[i], false)
-		}
-		t.remove(i, false)
+		h.removeEntry(t, i)
 	}
 	return err
+}
+
+// KeepEntries removes the entries for which keep is false. It runs no Lisp.
+func (h *Heap) KeepEntries(t *HashTable, keep func(key, value Value) bool) {
+	for i, e := range t.entries {
+		if !e.key.Is(KindUnbound) && !keep(e.key, e.value) {
+			h.removeEntry(t, i)
+		}
+	}
+}
+
+func (h *Heap) removeEntry(t *HashTable, i int) {
+	h.mutating(t.Value())
+	if h.journal != nil {
+		h.noteEntry(t, i, t.entries[i], false)
+	}
+	t.remove(i, false)
 }
 
 // ClearHash removes all entries.
