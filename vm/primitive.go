@@ -26,6 +26,11 @@ func Def(name string, least, most int, body Func) Primitive {
 	return Primitive{name, least, most, body}
 }
 
+// Always returns the body of a primitive to which "emacs --batch" always answers v.
+func Always(v lisp.Value) Func {
+	return func(*Machine, []lisp.Value) (lisp.Value, error) { return v, nil }
+}
+
 // Family is a set of related primitives.
 type Family struct {
 	Name       string

@@ -11,7 +11,7 @@ var compositionPrimitives = []primitive{
 	script.Def("compose-region-internal", 2, 4, composeRegion),
 	script.Def("compose-string-internal", 3, 5, composeString),
 	script.Def("find-composition-internal", 4, 4, findComposition),
-	script.Def("clear-composition-cache", 0, 0, script.Always(lisp.Nil)),
+	vm.Def("clear-composition-cache", 0, 0, vm.Always(lisp.Nil)),
 }
 
 var symComposition = lisp.Known("composition")

@@ -3,6 +3,7 @@ package display
 import (
 	"slices"
 
+	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -39,8 +40,8 @@ var facePrimitives = []primitive{
 		}
 		return lisp.Nil
 	}),
-	script.Def("display-supports-face-attributes-p", 1, 2, script.Always(lisp.Nil)),
-	script.Def("internal-set-font-selection-order", 1, 1, script.Always(lisp.Nil)),
+	vm.Def("display-supports-face-attributes-p", 1, 2, vm.Always(lisp.Nil)),
+	script.Def("internal-set-font-selection-order", 1, 1, setSelectionOrder),
 	script.Def("internal-set-alternative-font-family-alist", 1, 1, convertingNames("intern")),
 	script.Def("internal-set-alternative-font-registry-alist", 1, 1, convertingNames("downcase")),
 	script.Def("bitmap-spec-p", 1, 1, func(_ *script.Run, a []lisp.Value) lisp.Value { return lisp.Bool(isBitmap(a[0])) }),

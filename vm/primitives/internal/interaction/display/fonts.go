@@ -26,11 +26,11 @@ var fontPrimitives = []primitive{
 	onFont("font-put", 3, 3, func(s screen, f *fontSpec, a []lisp.Value) lisp.Value { return s.putFont(f, a[1], a[2]) }),
 	onFont("find-font", 1, 2, func(screen, *fontSpec, []lisp.Value) lisp.Value { return lisp.Nil }),
 	onFont("list-fonts", 1, 4, func(screen, *fontSpec, []lisp.Value) lisp.Value { return lisp.Nil }),
-	script.Def("font-family-list", 0, 1, script.Always(lisp.Nil)),
-	script.Def("internal-char-font", 1, 2, script.Always(lisp.Nil)),
-	script.Def("clear-font-cache", 0, 0, script.Always(lisp.Nil)),
-	script.Def("clear-face-cache", 0, 1, script.Always(lisp.Nil)),
-	script.Def("image-transforms-p", 0, 1, script.Always(lisp.Nil)),
+	vm.Def("font-family-list", 0, 1, vm.Always(lisp.Nil)),
+	script.Def("internal-char-font", 1, 2, charFont),
+	vm.Def("clear-font-cache", 0, 0, vm.Always(lisp.Nil)),
+	vm.Def("clear-face-cache", 0, 1, vm.Always(lisp.Nil)),
+	vm.Def("image-transforms-p", 0, 1, vm.Always(lisp.Nil)),
 	script.Def("init-image-library", 1, 1, func(r *script.Run, a []lisp.Value) lisp.Value {
 		return lisp.Bool(r.Memq(a[0], r.Var("image-types")).IsTrue())
 	}),
@@ -108,4 +108,25 @@ func (s screen) putFont(f *fontSpec, key, v lisp.Value) lisp.Value {
 		s.put(&f.extra, key, v)
 	}
 	return v
+}
+
+// charFont checks its arguments. No character has a font on a terminal.
+func charFont(r *script.Run, a []lisp.Value) lisp.Value {
+	if b := r.Buffer(); a[0].IsNil() {
+		r.Require(a[1].IsChar(), "characterp", a[1])
+	} else if r.Prim("char-after", a[0]).IsNil() {
+		r.Fail(lisp.OutOfRange(a[0], lisp.Int(b.Min()), lisp.Int(b.Max())))
+	}
+	return lisp.Nil
+}
+
+// setSelectionOrder checks the order, by which only a window system would choose fonts.
+func setSelectionOrder(r *script.Run, a []lisp.Value) lisp.Value {
+	order := r.Elements(a[0])
+	for _, attribute := range []string{":width", ":height", ":weight", ":slant"} {
+		if len(order) != 4 || r.Memq(r.Intern(attribute), a[0]).IsNil() {
+			return r.Fail(lisp.ErrorWith("Invalid font sort order", order...))
+		}
+	}
+	return lisp.Nil
 }

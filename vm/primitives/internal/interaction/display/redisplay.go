@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
+	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -13,12 +14,17 @@ import (
 
 var redisplayPrimitives = []primitive{
 	script.Def("redisplay", 0, 1, func(r *script.Run, _ []lisp.Value) lisp.Value { return lisp.Bool(r.Var("executing-kbd-macro").IsNil()) }),
-	script.Def("redraw-display", 0, 0, script.Always(lisp.Nil)),
-	script.Def("set-buffer-redisplay", 4, 4, script.Always(lisp.Nil)),
-	script.Def("long-line-optimizations-p", 0, 0, script.Always(lisp.Nil)),
-	script.Def("x-hide-tip", 0, 0, script.Always(lisp.Nil)),
-	script.Def("line-pixel-height", 0, 0, script.Always(lisp.Int(1))),
-	script.Def("line-number-display-width", 0, 1, script.Always(lisp.Int(0))),
+	vm.Def("redraw-display", 0, 0, vm.Always(lisp.Nil)),
+	vm.Def("set-buffer-redisplay", 4, 4, vm.Always(lisp.Nil)),
+	vm.Def("long-line-optimizations-p", 0, 0, vm.Always(lisp.Nil)),
+	vm.Def("x-hide-tip", 0, 0, vm.Always(lisp.Nil)),
+	vm.Def("line-pixel-height", 0, 0, vm.Always(lisp.Int(1))),
+	script.Def("line-number-display-width", 0, 1, func(r *script.Run, a []lisp.Value) lisp.Value {
+		if a[0].Name() == "columns" {
+			return r.Float(0)
+		}
+		return lisp.Int(0)
+	}),
 	getter("internal-show-cursor-p", anyWindow, func(w *window) lisp.Value { return lisp.Bool(!w.cursorOff) }),
 	onWindow("internal-show-cursor", 2, 2, anyWindow, func(s screen, w *window, a []lisp.Value) lisp.Value {
 		set(s, &w.cursorOff, a[1].IsNil())

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -17,22 +18,22 @@ const (
 )
 
 func windowSystemPrimitives() []primitive {
-	none := script.Always(lisp.Nil)
+	none := vm.Always(lisp.Nil)
 	list := []primitive{
-		script.Def("x-popup-menu", 2, 2, none),
-		script.Def("menu-or-popup-active-p", 0, 0, none),
-		script.Def("x-display-list", 0, 0, none),
-		script.Def("x-family-fonts", 0, 2, none),
-		script.Def("x-frame-geometry", 0, 1, none),
-		script.Def("x-frame-edges", 0, 2, none),
-		script.Def("x-mouse-absolute-pixel-position", 0, 0, none),
-		script.Def("x-selection-exists-p", 0, 2, none),
-		script.Def("x-selection-owner-p", 0, 2, none),
-		script.Def("x-disown-selection-internal", 1, 3, none),
-		script.Def("font-get-system-font", 0, 0, none),
-		script.Def("font-get-system-normal-font", 0, 0, none),
+		vm.Def("x-popup-menu", 2, 2, none),
+		vm.Def("menu-or-popup-active-p", 0, 0, none),
+		vm.Def("x-display-list", 0, 0, none),
+		vm.Def("x-family-fonts", 0, 2, none),
+		vm.Def("x-frame-geometry", 0, 1, none),
+		vm.Def("x-frame-edges", 0, 2, none),
+		vm.Def("x-mouse-absolute-pixel-position", 0, 0, none),
+		vm.Def("x-selection-exists-p", 0, 2, none),
+		vm.Def("x-selection-owner-p", 0, 2, none),
+		vm.Def("x-disown-selection-internal", 1, 3, none),
+		vm.Def("font-get-system-font", 0, 0, none),
+		vm.Def("font-get-system-normal-font", 0, 0, none),
 		script.Def("tty-suppress-bold-inverse-default-colors", 1, 1, func(_ *script.Run, a []lisp.Value) lisp.Value { return a[0] }),
-		script.Def("image-cache-size", 0, 0, script.Always(lisp.Int(0))),
+		vm.Def("image-cache-size", 0, 0, vm.Always(lisp.Int(0))),
 		script.Def("imagep", 1, 1, func(r *script.Run, a []lisp.Value) lisp.Value { return lisp.Bool(isImage(r, a[0])) }),
 		script.Def("image-size", 1, 3, onImage),
 		script.Def("image-mask-p", 1, 2, onImage),

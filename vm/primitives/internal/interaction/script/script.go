@@ -27,11 +27,6 @@ func Def(name string, least, most int, body Body) vm.Primitive {
 	})
 }
 
-// Always returns the body of a primitive whose answer in batch mode is always v.
-func Always(v lisp.Value) Body {
-	return func(*Run, []lisp.Value) lisp.Value { return v }
-}
-
 // OK reports whether nothing has failed yet.
 func (r *Run) OK() bool { return r.err == nil }
 

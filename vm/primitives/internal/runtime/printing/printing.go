@@ -17,7 +17,7 @@ var Family = vm.Family{Name: "printing", Primitives: []vm.Primitive{
 	vm.Def("print--preprocess", 1, 1, preprocess),
 	vm.Def("error-message-string", 1, 1, errorMessageString),
 	vm.Def("external-debugging-output", 1, 1, debuggingOutput),
-	vm.Def("flush-standard-output", 0, 0, nothing),
+	vm.Def("flush-standard-output", 0, 0, vm.Always(lisp.Nil)),
 
 	vm.Def("format", 1, lisp.Many, Format),
 	vm.Def("format-message", 1, lisp.Many, FormatMessage),
@@ -26,13 +26,10 @@ var Family = vm.Family{Name: "printing", Primitives: []vm.Primitive{
 	vm.Def("message", 1, lisp.Many, message),
 	vm.Def("message-box", 1, lisp.Many, message),
 	vm.Def("message-or-box", 1, lisp.Many, message),
-	vm.Def("current-message", 0, 0, nothing),
+	vm.Def("current-message", 0, 0, vm.Always(lisp.Nil)),
 
 	vm.Def("read", 0, 1, reading(false)),
 	vm.Def("read-positioning-symbols", 0, 1, reading(true)),
 	vm.Def("read-from-string", 1, 3, readFromString),
 	vm.Def("lread--substitute-object-in-subtree", 3, 3, substitute),
 }}
-
-// nothing serves where batch Emacs has nothing: an echo area, or unflushed output.
-func nothing(*vm.Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }
