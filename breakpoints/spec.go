@@ -1,5 +1,5 @@
 // Package breakpoints describes what stops a run: it parses breakpoint
-// specifications, and saves them across runs.
+// specifications, matches them against a running machine, and saves them across runs.
 package breakpoints
 
 import (

@@ -3,7 +3,7 @@ package tui
 import (
 	"fmt"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // bindingsTable lists dynamic bindings and pending cleanups, and then handlers.
@@ -22,13 +22,13 @@ func bindingsTable(s *scene, width int) table {
 		},
 		open: func(m *model, i int) {
 			if i < n {
-				m.inspect(s.Bindings[i].Name, session.Ref{Area: session.InBinding, Index: i})
+				m.inspect(s.Bindings[i].Name, view.Ref{Area: view.InBinding, Index: i})
 			} else if h := s.Handlers[i-n]; h.Target >= 0 {
 				m.visit(h.Frame, h.Target, m.complain)
 			}
 		},
 		origin: func(i int) string {
-			if i < n && s.Bindings[i].Kind == session.Variable {
+			if i < n && s.Bindings[i].Kind == view.Variable {
 				return s.Bindings[i].Name
 			}
 			return ""
@@ -36,12 +36,12 @@ func bindingsTable(s *scene, width int) table {
 	}
 }
 
-func bindingRow(b session.Binding, width int) row {
+func bindingRow(b view.Binding, width int) row {
 	mark := span{when(b.Changed, "*"), changed}
-	if b.Kind == session.Cleanup {
+	if b.Kind == view.Cleanup {
 		return row{mark, {b.Name, flow}, gap, {b.Value, faint}}
 	}
-	was := row{{" (was " + choose(b.Shadows == session.Void, "void", b.Shadows) + ")", faint}, {when(b.Buffer != "", " in "+b.Buffer), faint}}
+	was := row{{" (was " + choose(b.Shadows == view.Void, "void", b.Shadows) + ")", faint}, {when(b.Buffer != "", " in "+b.Buffer), faint}}
 	value := row{gap, valueSpan(b.Value, b.Changed)}
 	// A long name must leave room for the value, and that for the one it shadows.
 	name := row{mark, {b.Name, accent}}.cut(max(width/2, width-value.width()-was.width()))

@@ -6,6 +6,7 @@ import (
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func breakpointsTable(s *scene, width int) table {
@@ -20,7 +21,7 @@ func breakpointsTable(s *scene, width int) table {
 		row: func(i int) row {
 			b := list[i]
 			r := row{
-				breakMark(choose(b.Disabled, session.MarkDisabled, session.MarkEnabled)), gap, {number(b.ID, list[len(list)-1].ID), faint}, gap,
+				breakMark(choose(b.Disabled, view.MarkDisabled, view.MarkEnabled)), gap, {number(b.ID, list[len(list)-1].ID), faint}, gap,
 				{b.Spec.String(), choose(b.Disabled, faint, plain)},
 				{when(b.Once, ", once") + when(b.Log, ", logging") + when(b.Disabled, ", off"), faint},
 				{when(b.Warning != "", "  ! "+b.Warning), warning},

@@ -6,6 +6,7 @@ import (
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A visit is a function that the code pane shows instead of the running one.
@@ -24,12 +25,12 @@ func (m *model) browsing() string {
 }
 
 // follow goes where an instruction leads: to its target, its variable or its constant.
-func (m *model) follow(code *session.Code, line session.Line) {
+func (m *model) follow(code *view.Code, line view.Line) {
 	switch {
 	case len(line.Targets) > 0:
 		m.panes.code.moveTo(rowAt(code, line.Targets[0]))
 	case strings.HasPrefix(line.Op, "var"):
-		m.inspect(line.Operand, session.Ref{Area: session.InExpr, Text: line.Operand})
+		m.inspect(line.Operand, view.Ref{Area: view.InExpr, Text: line.Operand})
 	case line.Constant >= 0:
 		m.followConstant(code, line.Constant)
 	default:
@@ -38,16 +39,16 @@ func (m *model) follow(code *session.Code, line session.Line) {
 }
 
 // followConstant shows the code that a constant is or names, or else its value.
-func (m *model) followConstant(code *session.Code, i int) {
+func (m *model) followConstant(code *view.Code, i int) {
 	c := code.Constants[i]
 	m.visit(choose(c.Function != "", c.Function, c.Value), 0, func(error) {
-		m.inspect(fmt.Sprint("constant ", i), session.Ref{Area: session.InConstant, Index: i, Text: m.browsing()})
+		m.inspect(fmt.Sprint("constant ", i), view.Ref{Area: view.InConstant, Index: i, Text: m.browsing()})
 	})
 }
 
 // visit shows a function in the code pane, with the cursor at a pc.
 func (m *model) visit(name string, pc int, failed func(error)) {
-	var code *session.Code
+	var code *view.Code
 	m.try(func(s *session.Session) (err error) {
 		code, err = s.Listing(name)
 		return err
@@ -75,7 +76,7 @@ func (m *model) leaveFunction() {
 }
 
 // runTo runs to an instruction. In a function that is not running, that takes a breakpoint.
-func (m *model) runTo(code *session.Code, pc int) {
+func (m *model) runTo(code *view.Code, pc int) {
 	if m.scene.browsed == nil {
 		m.execute(fmt.Sprint("until ", pc))
 		return

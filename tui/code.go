@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func codeTable(s *scene, width int) table {
@@ -17,20 +17,20 @@ func codeTable(s *scene, width int) table {
 	t.open = func(m *model, i int) { m.follow(code, instructionIn(code, i)) }
 	t.runTo = func(m *model, i int) { m.runTo(code, instructionIn(code, i).PC) }
 	t.toggle = func(m *model, i int) { m.toggleAt(code.Name, instructionIn(code, i).PC) }
-	t.instruction = func(i int) session.Line { return instructionIn(code, i) }
+	t.instruction = func(i int) view.Line { return instructionIn(code, i) }
 	t.hints = []hint{{"b", "break"}, {"t", "run to here"}, {"enter", "follow"}}
 	if s.browsed != nil {
 		t.detail += " · not running"
-	} else if s.Selected > 0 && s.Frames[s.Selected].Kind == session.Compiled && slices.ContainsFunc(s.Frames[:s.Selected], isCompiled) {
+	} else if s.Selected > 0 && s.Frames[s.Selected].Kind == view.Compiled && slices.ContainsFunc(s.Frames[:s.Selected], isCompiled) {
 		t.detail += fmt.Sprint(" · frame ", s.Selected)
 	}
 	return t
 }
 
-func isCompiled(f session.Frame) bool { return f.Kind == session.Compiled }
+func isCompiled(f view.Frame) bool { return f.Kind == view.Compiled }
 
 // listing shows instructions with their marks, counts, jump arrows and labels.
-func listing(code *session.Code, width int) table {
+func listing(code *view.Code, width int) table {
 	if code.Limple != nil && len(code.Lines) > 0 {
 		return limpleListing(code, width)
 	}
@@ -39,10 +39,10 @@ func listing(code *session.Code, width int) table {
 		links = append(links, link{lineAt(code, jump.From), lineAt(code, jump.To), jump.Next})
 	}
 	arrows := newArrows(links, min(8, width/11))
-	labels := widest(code.Lines, 6, func(l session.Line) string { return l.Label })
-	ops := widest(code.Lines, choose(width < 56, 11, 20), func(l session.Line) string { return when(l.Operand != "", l.Op) })
+	labels := widest(code.Lines, 6, func(l view.Line) string { return l.Label })
+	ops := widest(code.Lines, choose(width < 56, 11, 20), func(l view.Line) string { return when(l.Operand != "", l.Op) })
 	counts := widest(code.Lines, choose(code.Counted, 12, 0), countText)
-	faulty := slices.ContainsFunc(code.Lines, func(l session.Line) bool { return len(l.Findings) > 0 })
+	faulty := slices.ContainsFunc(code.Lines, func(l view.Line) bool { return len(l.Findings) > 0 })
 	return table{
 		title: code.Name, detail: code.Signature, empty: "no instructions",
 		length: len(code.Lines), anchor: code.Current, lit: code.Current >= 0,
@@ -72,15 +72,15 @@ func listing(code *session.Code, width int) table {
 }
 
 // countText has a dash for code that never ran.
-func countText(line session.Line) string {
+func countText(line view.Line) string {
 	return choose(line.Count == 0, "-", grouped(line.Count)+"×")
 }
 
-func breakMark(mark session.Mark) span {
-	return span{[]string{session.Unmarked: " ", session.MarkDisabled: "○", session.MarkEnabled: "●"}[mark], bad}
+func breakMark(mark view.Mark) span {
+	return span{[]string{view.Unmarked: " ", view.MarkDisabled: "○", view.MarkEnabled: "●"}[mark], bad}
 }
 
-func opStyle(line session.Line) style {
+func opStyle(line view.Line) style {
 	switch {
 	case len(line.Targets) > 0:
 		return flow
@@ -91,17 +91,17 @@ func opStyle(line session.Line) style {
 }
 
 // lineAtCursor returns the instruction at the code's cursor, if one is on show.
-func (m *model) lineAtCursor() (session.Line, bool) {
+func (m *model) lineAtCursor() (view.Line, bool) {
 	p := m.panes.code
 	if p.instruction == nil || p.cursor < 0 || p.cursor >= p.length || len(m.pages) > 0 {
-		return session.Line{}, false
+		return view.Line{}, false
 	}
 	return p.instruction(p.cursor), true
 }
 
 // lineAt returns the index of the instruction at a pc.
-func lineAt(code *session.Code, pc int) int {
-	i, _ := slices.BinarySearchFunc(code.Lines, pc, func(l session.Line, pc int) int { return l.PC - pc })
+func lineAt(code *view.Code, pc int) int {
+	i, _ := slices.BinarySearchFunc(code.Lines, pc, func(l view.Line, pc int) int { return l.PC - pc })
 	return i
 }
 
@@ -115,10 +115,10 @@ func noCodeTable(s *scene, width int) table {
 	case len(s.Frames) > 0:
 		f := s.Frames[s.Selected]
 		title = f.Name
-		add(choose(f.Kind == session.Primitive, "This is a primitive", "This function is interpreted")+
+		add(choose(f.Kind == view.Primitive, "This is a primitive", "This function is interpreted")+
 			", so it has no byte-code. The stack shows its arguments.", plain)
 		add("u and d select another frame.", faint)
-	case stop.Reason == session.Ready:
+	case stop.Reason == view.Ready:
 		add("Nothing is running.", plain)
 		add("p picks a function to call, and :call EXPR evaluates anything.", faint)
 	default:
@@ -137,7 +137,7 @@ func noCodeTable(s *scene, width int) table {
 	}
 	t := textTable(title, rows[:len(rows)-1])
 	if title == "Result" {
-		t.open = func(m *model, _ int) { m.inspect("result", session.Ref{Area: session.InResult}) }
+		t.open = func(m *model, _ int) { m.inspect("result", view.Ref{Area: view.InResult}) }
 	}
 	return t
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func constantsTable(s *scene, width int) table {
@@ -15,7 +15,7 @@ func constantsTable(s *scene, width int) table {
 		return t
 	}
 	t.length = len(code.Constants)
-	t.anchor = slices.IndexFunc(code.Constants, func(c session.Constant) bool { return c.InUse })
+	t.anchor = slices.IndexFunc(code.Constants, func(c view.Constant) bool { return c.InUse })
 	// Between uses, the view waits at the constant that the code needs next.
 	for i := max(0, code.Current); t.anchor < 0 && i < len(code.Lines); i++ {
 		t.anchor = code.Lines[i].Constant

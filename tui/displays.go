@@ -3,7 +3,7 @@ package tui
 import (
 	"fmt"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func displaysTable(s *scene, width int) table {
@@ -16,7 +16,7 @@ func displaysTable(s *scene, width int) table {
 				row{{choose(d.Failed, " fails: ", " = "), faint}, value})
 		},
 		open: func(m *model, i int) {
-			m.inspect(s.Displays[i].Expr, session.Ref{Area: session.InExpr, Text: s.Displays[i].Expr})
+			m.inspect(s.Displays[i].Expr, view.Ref{Area: view.InExpr, Text: s.Displays[i].Expr})
 		},
 		key: func(m *model, i int, key string) bool {
 			if key == "x" {

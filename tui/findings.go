@@ -6,9 +6,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
-func findingSpan(f session.Finding, text string) span {
+func findingSpan(f view.Finding, text string) span {
 	if f.Severity == "error" {
 		return span{"✖ " + text, bad}
 	}
@@ -16,7 +17,7 @@ func findingSpan(f session.Finding, text string) span {
 }
 
 // findingMark is the gutter of a listing that has findings.
-func findingMark(list []session.Finding) row {
+func findingMark(list []view.Finding) row {
 	if len(list) == 0 {
 		return row{gap}
 	}
@@ -25,7 +26,7 @@ func findingMark(list []session.Finding) row {
 }
 
 // findingRemark names the first of some findings, and counts the others.
-func findingRemark(list []session.Finding) row {
+func findingRemark(list []view.Finding) row {
 	if len(list) == 0 {
 		return nil
 	}

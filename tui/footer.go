@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A hint is a key and what it does.
@@ -82,7 +82,7 @@ func (m *model) report(most int) []row {
 	var first, rest []row
 	switch p := m.active(); {
 	case m.slow():
-		return []row{m.progress(), {{m.worker.lastLine(), faint}}}
+		return []row{m.progress(), {{m.worker.LastLine(), faint}}}
 	case m.prompt != nil && len(m.prompt.choices) > 0:
 		return []row{m.prompt.choiceRow(width)}
 	case m.prompt != nil && m.prompt.note != "":
@@ -143,8 +143,8 @@ func (m *model) stopReport(width int) (rows []row) {
 	return rows
 }
 
-func isTrouble(r session.Reason) bool {
-	return r == session.Failed || r == session.Unsupported || r == session.AtLimit
+func isTrouble(r view.Reason) bool {
+	return r == view.Failed || r == view.Unsupported || r == view.AtLimit
 }
 
 // keyRow offers as many of the keys that suit the moment as fit, and always help.
@@ -195,15 +195,15 @@ func stopHints(s *scene) []hint {
 	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"p", "functions"}, {"v", "source"}}
 	var hints []hint
 	switch reason := s.Stop.Reason; {
-	case reason == session.Ready:
+	case reason == view.Ready:
 		return []hint{{"p", "functions"}, {":", "command"}, {"B", "breakpoints"}, {"q", "quit"}}
-	case reason == session.Interrupted && s.Stop.Loading:
+	case reason == view.Interrupted && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"c", "continue"}, {"s", "step"}}
 	case isTrouble(reason) && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"R", "return a value"}, {"p", "functions"}}
 	case len(s.Frames) == 0:
 		return []hint{{"S", "back"}, {"w", "origin"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
-	case reason == session.Unsupported:
+	case reason == view.Unsupported:
 		hints = []hint{{"R", "return a value"}, {"S", "back"}, {"u d", "frames"}}
 	case isTrouble(reason):
 		hints = []hint{{"w", "origin"}, {"S", "back"}, {"u d", "frames"}, {"c", "unwind"}, {"R", "return a value"}}

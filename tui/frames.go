@@ -3,7 +3,7 @@ package tui
 import (
 	"fmt"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func framesTable(s *scene, width int) table {
@@ -15,7 +15,7 @@ func framesTable(s *scene, width int) table {
 			f, selected := s.Frames[i], i == s.Selected
 			return spread(row{
 				{choose(selected, "▸ ", "  "), good}, {f.Name, choose(selected, strong, choose(isCompiled(f), plain, flow))},
-				{when(f.Kind == session.Compiled, fmt.Sprint("+", f.PC)), faint}, gap, {f.Args, faint},
+				{when(f.Kind == view.Compiled, fmt.Sprint("+", f.PC)), faint}, gap, {f.Args, faint},
 			}, row{{when(width >= 40, f.Line), faint}}, width)
 		},
 	}

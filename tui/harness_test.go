@@ -56,7 +56,7 @@ func written(forms, expr string) session.Config {
 
 func open(t testing.TB, config session.Config, commands ...string) *user {
 	u := &user{TB: t, m: newModel(config, commands, strings.NewReader(""), newTheme(true))}
-	t.Cleanup(u.m.worker.close)
+	t.Cleanup(u.m.worker.Close)
 	u.pending = []tea.Cmd{u.m.Init()}
 	return u.resize(80, 24)
 }

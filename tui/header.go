@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/spinner"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // header names the file, says why the run is paused, and shows where it is.
@@ -41,13 +41,13 @@ func (m *model) status() row {
 		return badge("running", goodBadge)
 	}
 	switch stop.Reason {
-	case session.Stepped:
+	case view.Stepped:
 		return badge("paused", here)
-	case session.AtBreak, session.AtWatch:
+	case view.AtBreak, view.AtWatch:
 		return append(badge("paused", here), span{" at " + stop.Summary, plain})
-	case session.Ready:
+	case view.Ready:
 		return badge("loaded", here)
-	case session.Finished:
+	case view.Finished:
 		return badge("finished", goodBadge)
 	}
 	return badge(string(stop.Reason), badBadge)
@@ -56,7 +56,7 @@ func (m *model) status() row {
 // position is the clock and, after going back, its place in the run so far.
 func (m *model) position() row {
 	at := m.scene.Progress
-	if m.scene.Stop.Reason == session.Ready || m.slow() {
+	if m.scene.Stop.Reason == view.Ready || m.slow() {
 		return nil
 	}
 	r := row{{" step ", faint}, {grouped(at.Clock), strong}, gap}
@@ -81,7 +81,7 @@ func bar(done, all int64, width int) row {
 
 // progress shows how far a long job has got.
 func (m *model) progress() row {
-	frames, at := spinner.MiniDot.Frames, m.worker.session.Progress()
+	frames, at := spinner.MiniDot.Frames, m.worker.Session.Progress()
 	r := row{{frames[m.job.ticks%len(frames)] + " ", accent}}
 	switch {
 	case m.job.interrupted:

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // jumpsTable lists each way to each label, and how often it was taken.
@@ -15,7 +15,7 @@ func jumpsTable(s *scene, width int) table {
 		return t
 	}
 	jumps, lastPC := code.Jumps, code.Lines[len(code.Lines)-1].PC
-	labels := widest(jumps, 6, func(j session.Jump) string { return j.Label })
+	labels := widest(jumps, 6, func(j view.Jump) string { return j.Label })
 	t.length, t.anchor = len(jumps), nearestJump(code)
 	t.row = func(i int) row {
 		j := jumps[i]
@@ -40,8 +40,8 @@ func jumpsTable(s *scene, width int) table {
 }
 
 // nearestJump returns the jump that is about to be taken, or else the next in the code.
-func nearestJump(code *session.Code) int {
-	best := slices.IndexFunc(code.Jumps, func(j session.Jump) bool { return j.Next })
+func nearestJump(code *view.Code) int {
+	best := slices.IndexFunc(code.Jumps, func(j view.Jump) bool { return j.Next })
 	if best >= 0 || code.Current < 0 {
 		return best
 	}

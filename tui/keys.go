@@ -6,7 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/internal/debug/command"
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // splitKeys parts the keys that were typed so fast that they came as one.
@@ -153,7 +153,7 @@ func (m *model) origin() {
 		what = p.origin(p.cursor)
 	}
 	m.focus = m.panes.code // so that w again follows the chain
-	if m.scene.Stop.Reason == session.Finished {
+	if m.scene.Stop.Reason == view.Finished {
 		m.queue = slices.Insert(m.queue, 0, tea.Msg(lineMsg("origin")))
 		m.execute("back")
 		return

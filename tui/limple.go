@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"slices"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // limpleListing shows code as the native compiler first sees it, with the pc of
 // the byte-code that each line comes from.
-func limpleListing(code *session.Code, width int) table {
+func limpleListing(code *view.Code, width int) table {
 	lines, current := code.Limple.Lines, code.Limple.Current
 	arrows := newArrows(limpleLinks(code), min(6, width/16))
-	blocks := widest(lines, choose(width < 72, 5, 16), func(l session.LimpleLine) string { return l.Block })
+	blocks := widest(lines, choose(width < 72, 5, 16), func(l view.LimpleLine) string { return l.Block })
 	lastPC := code.Lines[len(code.Lines)-1].PC
 	return table{
 		title: code.Name, detail: "· LIMPLE", empty: code.Limple.Problem,
 		length: len(lines), anchor: current, lit: current >= 0,
 		row: func(i int) row {
 			line := lines[i]
-			mark, pc := session.Unmarked, spaces(len(number(0, lastPC)))
+			mark, pc := view.Unmarked, spaces(len(number(0, lastPC)))
 			if line.PC >= 0 && (i == 0 || lines[i-1].PC != line.PC) {
 				mark, pc = instructionIn(code, i).Breakpoint, number(line.PC, lastPC)
 			}
@@ -30,7 +30,7 @@ func limpleListing(code *session.Code, width int) table {
 }
 
 // limpleLinks leaves out the jumps to the very next line.
-func limpleLinks(code *session.Code) (links []link) {
+func limpleLinks(code *view.Code) (links []link) {
 	starts := map[string]int{}
 	for i, line := range code.Limple.Lines {
 		starts[line.Block] = i
@@ -47,7 +47,7 @@ func limpleLinks(code *session.Code) (links []link) {
 }
 
 // rowAt returns the row of the code pane that shows a pc.
-func rowAt(code *session.Code, pc int) int {
+func rowAt(code *view.Code, pc int) int {
 	if code.Limple != nil {
 		return code.Limple.LineAt(pc)
 	}
@@ -55,7 +55,7 @@ func rowAt(code *session.Code, pc int) int {
 }
 
 // instructionIn returns the instruction that a row of the code pane stands for.
-func instructionIn(code *session.Code, i int) session.Line {
+func instructionIn(code *view.Code, i int) view.Line {
 	if code.Limple != nil {
 		i = lineAt(code, code.Limple.Lines[i].PC)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // model is the root: it routes input to the panes and the prompt, and jobs to the worker.
@@ -64,10 +65,10 @@ func newModel(config session.Config, commands []string, remarks io.Reader, t *th
 }
 
 func (m *model) Init() tea.Cmd {
-	var functions []session.Function
+	var functions []view.Function
 	m.try(func(s *session.Session) error {
 		err := s.Start()
-		if err == nil && s.Stop().Reason == session.Ready {
+		if err == nil && s.Stop().Reason == view.Ready {
 			functions = s.Functions()
 		}
 		return err
@@ -111,7 +112,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tickMsg:
 		// An interrupt that came just before the motion began was not heard.
 		if m.job.ticks++; m.job.interrupted {
-			m.worker.session.Interrupt()
+			m.worker.Session.Interrupt()
 		}
 		m.cmds = append(m.cmds, m.worker.wait)
 	case askMsg:
@@ -213,7 +214,7 @@ func (m *model) slow() bool { return m.job != nil && m.job.ticks > 0 && !m.job.a
 
 func (m *model) interrupt() {
 	m.queue, m.job.interrupted = nil, true
-	m.worker.session.Interrupt()
+	m.worker.Session.Interrupt()
 }
 
 func (m *model) quit(failure error) {
@@ -249,7 +250,7 @@ func (m *model) moved() {
 	for _, p := range m.panes.all() {
 		p.homing = true
 	}
-	if m.scene.Stop.Reason == session.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
+	if m.scene.Stop.Reason == view.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
 		m.pick()
 	}
 }

@@ -5,20 +5,20 @@ import (
 	"regexp"
 	"strings"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A scene is all that panes are drawn from.
 type scene struct {
-	*session.Snapshot
+	*view.Snapshot
 	// browsed is the code that the user has followed a link to, if any.
-	browsed  *session.Code
+	browsed  *view.Code
 	log      []string
 	checking <-chan struct{} // see session.Session.CheckUnderWay
 }
 
 // code returns the code on show, or nil.
-func (s *scene) code() *session.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
+func (s *scene) code() *view.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
 
 // A table is what a pane holds, and what can be done with its rows.
 type table struct {
@@ -40,7 +40,7 @@ type table struct {
 	runTo       func(m *model, i int)                  // t
 	origin      func(i int) string                     // what w asks about
 	key         func(m *model, i int, key string) bool // keys of its own, which come first
-	instruction func(i int) session.Line               // that a row of code stands for
+	instruction func(i int) view.Line                  // that a row of code stands for
 	caption     func(i int) row                        // for the footer, while the cursor is on a row
 }
 

@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"elcdbg/internal/analysis/check"
 	"elcdbg/internal/debug/session"
 )
 
@@ -54,7 +55,7 @@ func TestValueTree(t *testing.T) {
 
 func TestFindings(t *testing.T) {
 	config := motions(t, "(mo-grows 1)")
-	config.Checking = session.CheckAtOnce
+	config.Check, config.CheckAtOnce = check.ForSession, true
 	const message = "nconc changes the constant (a)"
 	u := open(t, config).resize(160, 45).sees("! 3 nconc ! mutated-constant").lacks(message)
 	u.keys("jjj").sees(message)

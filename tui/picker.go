@@ -9,24 +9,25 @@ import (
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A picker is the list of the file's functions, with a preview of one.
 type picker struct {
-	all, matches []session.Function
+	all, matches []view.Function
 	filter       string
 	list         *pane
 
 	preview   *pane
 	previewed string // the name that code and problem are about
-	code      *session.Code
+	code      *view.Code
 	problem   error
 }
 
 func (m *model) picking() bool { return m.picker != nil && m.active() == m.picker.list }
 
 func (m *model) pick() {
-	var functions []session.Function
+	var functions []view.Function
 	m.do(func(s *session.Session) error {
 		functions = s.Functions()
 		return nil
@@ -34,13 +35,13 @@ func (m *model) pick() {
 }
 
 // openPicker starts on the function that was picked last.
-func (m *model) openPicker(functions []session.Function) {
+func (m *model) openPicker(functions []view.Function) {
 	// What can be called is what most people look for.
-	slices.SortStableFunc(functions, func(a, b session.Function) int { return choose(a.Callable, 0, 1) - choose(b.Callable, 0, 1) })
+	slices.SortStableFunc(functions, func(a, b view.Function) int { return choose(a.Callable, 0, 1) - choose(b.Callable, 0, 1) })
 	k := &picker{all: functions, matches: functions}
 	k.list, k.preview = newPane(k.table), newPane(k.previewTable)
 	if last := m.picker; last != nil {
-		k.list.moveTo(slices.IndexFunc(functions, func(f session.Function) bool { return f.Name == last.previewed }))
+		k.list.moveTo(slices.IndexFunc(functions, func(f view.Function) bool { return f.Name == last.previewed }))
 	}
 	m.picker, m.pages = k, []*pane{k.list}
 }
@@ -63,7 +64,7 @@ func (m *model) refreshPreview() {
 	}
 	k.previewed = k.matches[k.list.cursor].Name
 	name := k.previewed
-	var code *session.Code
+	var code *view.Code
 	m.try(func(s *session.Session) (err error) {
 		code, err = s.Listing(name)
 		return err
@@ -73,14 +74,14 @@ func (m *model) refreshPreview() {
 // setFilter keeps the names that have all its words, the best matches first.
 func (k *picker) setFilter(filter string) {
 	words := strings.Fields(strings.ToLower(filter))
-	k.filter, k.matches = filter, slices.DeleteFunc(slices.Clone(k.all), func(f session.Function) bool {
+	k.filter, k.matches = filter, slices.DeleteFunc(slices.Clone(k.all), func(f view.Function) bool {
 		name := strings.ToLower(f.Name)
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 	})
-	rank := func(f session.Function) int {
+	rank := func(f view.Function) int {
 		return slices.Index([]bool{f.Name == filter, f.Callable && strings.HasPrefix(f.Name, filter), f.Callable, true}, true)
 	}
-	slices.SortStableFunc(k.matches, func(a, b session.Function) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(k.matches, func(a, b view.Function) int { return cmp.Compare(rank(a), rank(b)) })
 	k.list.builtFor, k.list.homing, k.preview.builtFor = 0, true, 0
 }
 
@@ -92,10 +93,10 @@ func (k *picker) table(s *scene, width int) table {
 		hints: []hint{{"enter", "call"}, {"/", "filter"}, {"b", "break"}, {"tab", "read the code"}, {":", "command"}},
 		row: func(i int) row {
 			f := matches[i]
-			mark := session.Unmarked
+			mark := view.Unmarked
 			for _, b := range s.Breakpoints {
 				if b.Name == f.Name && (b.Kind == breakpoints.Entry || b.Kind == breakpoints.Address) {
-					mark = max(mark, choose(b.Disabled, session.MarkDisabled, session.MarkEnabled))
+					mark = max(mark, choose(b.Disabled, view.MarkDisabled, view.MarkEnabled))
 				}
 			}
 			r := row{breakMark(mark), gap, {f.Name, plain}, gap, {f.Signature, faint}}
@@ -168,7 +169,7 @@ func (k *picker) previewTable(_ *scene, width int) table {
 }
 
 // askForArguments reads the rest of a call, and starts it.
-func (m *model) askForArguments(f session.Function) {
+func (m *model) askForArguments(f view.Function) {
 	if !f.Callable {
 		m.visit(f.Name, 0, m.complain)
 		m.say(faint, "this %s cannot be called by name; set a breakpoint in it, and call what uses it", f.Kind)

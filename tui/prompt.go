@@ -11,6 +11,7 @@ import (
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A prompt reads a line on the last row of the screen.
@@ -63,7 +64,7 @@ func (m *model) openCommandPrompt(text string) {
 			m.remember(line)
 			switch name, args, _ := strings.Cut(line, " "); {
 			case name == "inspect" && args != "":
-				m.inspect(args, session.Ref{Area: session.InExpr, Text: args})
+				m.inspect(args, view.Ref{Area: view.InExpr, Text: args})
 			case line == "help":
 				m.openPage(newPane(helpTable))
 			default:
@@ -81,7 +82,7 @@ func (m *model) remember(line string) {
 func (m *model) askForProgram(question string) {
 	answer := func(text *string) {
 		m.job.asking = false
-		m.worker.answers <- text
+		m.worker.Answer(text)
 		m.cmds = append(m.cmds, m.worker.wait)
 	}
 	m.job.asking = true

@@ -6,6 +6,7 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // sourceTable shows the file that the code on show was compiled from, with the
@@ -21,7 +22,7 @@ func sourceTable(s *scene, width int) table {
 		t.detail = source.File
 		return t
 	}
-	var form session.Span
+	var form view.Span
 	if code.Current >= 0 {
 		form = code.Lines[code.Current].Form
 	}
@@ -44,7 +45,7 @@ func sourceTable(s *scene, width int) table {
 }
 
 // sourceAnchor returns the line of the next instruction, or else the code's first.
-func sourceAnchor(code *session.Code) (line int) {
+func sourceAnchor(code *view.Code) (line int) {
 	if code.Current >= 0 && code.Lines[code.Current].Form.Line > 0 {
 		return code.Lines[code.Current].Form.Line
 	}
@@ -58,7 +59,7 @@ func sourceAnchor(code *session.Code) (line int) {
 
 // sourceText marks the part of a form that is on its first line, and keeps the
 // start of it in view.
-func sourceText(text string, line int, form session.Span, width int) row {
+func sourceText(text string, line int, form view.Span, width int) row {
 	if line != form.Line {
 		return row{{safetext.Expanded(text, 0), plain}}
 	}
@@ -75,8 +76,8 @@ func sourceText(text string, line int, form session.Span, width int) row {
 }
 
 // showCodeOf puts the code's cursor on the first instruction of a source line.
-func (m *model) showCodeOf(code *session.Code, line int) {
-	i := slices.IndexFunc(code.Lines, func(l session.Line) bool { return l.Form.Line == line })
+func (m *model) showCodeOf(code *view.Code, line int) {
+	i := slices.IndexFunc(code.Lines, func(l view.Line) bool { return l.Form.Line == line })
 	if i < 0 {
 		m.say(faint, "%s has no instruction from line %d", code.Name, line)
 		return

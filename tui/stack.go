@@ -3,13 +3,13 @@ package tui
 import (
 	"fmt"
 
-	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // stackTable has the top of the stack first.
 func stackTable(s *scene, width int) table {
 	top := len(s.Stack) - 1
-	names := widest(s.Stack, width/3, func(slot session.Slot) string { return slot.Name })
+	names := widest(s.Stack, width/3, func(slot view.Slot) string { return slot.Name })
 	return table{
 		title: "Stack", empty: "empty", length: len(s.Stack),
 		hints: []hint{{"enter", "inspect"}, {"w", "origin"}},
@@ -21,7 +21,7 @@ func stackTable(s *scene, width int) table {
 			return spread(r, row{{when(slot.Role != "", "← "+slot.Role), faint}}, width)
 		},
 		open: func(m *model, i int) {
-			m.inspect(fmt.Sprint("$", top-i), session.Ref{Area: session.InStack, Index: top - i})
+			m.inspect(fmt.Sprint("$", top-i), view.Ref{Area: view.InStack, Index: top - i})
 		},
 		origin: func(i int) string { return fmt.Sprint("$", top-i) },
 	}

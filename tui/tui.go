@@ -21,7 +21,7 @@ import (
 // Whatever config.Open leaves in remarks is shown to the user.
 func Run(config session.Config, commands []string, remarks io.Reader) error {
 	m := newModel(config, commands, remarks, newTheme(os.Getenv("NO_COLOR") == ""))
-	defer m.worker.close()
+	defer m.worker.Close()
 	err := show(m)
 	return cmp.Or(m.failure, err)
 }

@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // A valuePage shows a value as a tree.
 type valuePage struct {
 	name   string
-	ref    session.Ref
-	nodes  []session.Node
+	ref    view.Ref
+	nodes  []view.Node
 	folded map[string]bool // by path, where the user has chosen
 }
 
 // inspect opens a value: as a tree if it has parts, and else whole.
-func (m *model) inspect(name string, ref session.Ref) {
+func (m *model) inspect(name string, ref view.Ref) {
 	v := &valuePage{name: name, ref: ref, folded: map[string]bool{}}
 	v.load(m, func() {
 		if v.nodes[0].Foldable {
@@ -28,9 +29,9 @@ func (m *model) inspect(name string, ref session.Ref) {
 }
 
 func (v *valuePage) load(m *model, then func()) {
-	var nodes []session.Node
+	var nodes []view.Node
 	m.do(func(s *session.Session) (err error) {
-		nodes, err = s.Tree(v.ref, func(n session.Node) bool {
+		nodes, err = s.Tree(v.ref, func(n view.Node) bool {
 			folded, chosen := v.folded[n.Path]
 			return choose(chosen, !folded, n.Depth == 0)
 		})

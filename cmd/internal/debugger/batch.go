@@ -15,6 +15,7 @@ import (
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 	"elcdbg/loader"
 	"elcdbg/vm"
 )
@@ -112,9 +113,9 @@ func runBatch(cmd *cobra.Command, config session.Config, commands []string) erro
 func Conclude(s *session.Session, out *cli.Console, least cli.Status) error {
 	status, stop := cli.OK, s.Stop()
 	switch stop.Reason {
-	case session.Failed, session.AtLimit, session.Interrupted:
+	case view.Failed, view.AtLimit, view.Interrupted:
 		status = cli.Failed
-	case session.Unsupported:
+	case view.Unsupported:
 		status = cli.Unsupported
 	}
 	if status != cli.OK && stop.Loading {

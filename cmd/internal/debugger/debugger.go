@@ -16,6 +16,8 @@ import (
 
 	"elcdbg/breakpoints"
 	"elcdbg/cmd/internal/cli"
+	"elcdbg/internal/analysis/check"
+	"elcdbg/internal/analysis/paste"
 	"elcdbg/internal/base/demo"
 	"elcdbg/internal/base/near"
 	"elcdbg/internal/debug/session"
@@ -68,9 +70,7 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	t := &target{flags: d.Flags, cmd: cmd, args: args}
 	config := d.config(t.open)
 	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
-	if config.Checking = session.CheckAtOnce; d.batch {
-		config.Checking = session.CheckOnDemand
-	}
+	config.Check, config.CheckAtOnce = check.ForSession, !d.batch
 	if len(args) > 0 && args[0] == "-" {
 		// Standard input can be read only once, whatever restarts follow.
 		config.Open = sync.OnceValues(config.Open)
@@ -120,7 +120,7 @@ func (d *Debugger) Demo(cmd *cobra.Command, _ []string) error {
 
 func (d *Debugger) config(open func() (*loader.Setup, error)) session.Config {
 	return session.Config{
-		Open: open, Expr: d.expr, Breaks: d.breaks, StopOnLoad: d.stopOnLoad,
+		Open: open, Expr: d.expr, Breaks: d.breaks, StopOnLoad: d.stopOnLoad, Unpaste: unpaste,
 		MaxSteps: d.Flags.Steps(), LoadSteps: d.Flags.LoadSteps(),
 	}
 }
@@ -134,4 +134,9 @@ func (d *Debugger) run(cmd *cobra.Command, config session.Config) error {
 		return runBatch(cmd, config, commands)
 	}
 	return d.runScreen(cmd, config, commands)
+}
+
+// unpaste is session.Config.Unpaste.
+func unpaste(text string, paths []string, isCondition func(string) bool) (string, []string, error) {
+	return paste.Call{Text: text, Paths: paths, IsCondition: isCondition}.Expression()
 }

@@ -8,6 +8,7 @@ import (
 	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/trace"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 	"elcdbg/loader"
 	"elcdbg/vm"
 )
@@ -33,15 +34,16 @@ func Follow(cmd *cobra.Command, flags *cli.Flags, args []string, expr string, wo
 	}
 	out := cli.NewConsole(cmd)
 	s := session.New(session.Config{
-		Open: func() (*loader.Setup, error) { return flags.Open(cmd, args) },
-		Expr: expr, MaxSteps: flags.Steps(), LoadSteps: flags.LoadSteps(), Host: aside{out},
+		Forgetful: true,
+		Open:      func() (*loader.Setup, error) { return flags.Open(cmd, args) },
+		Expr:      expr, MaxSteps: flags.Steps(), LoadSteps: flags.LoadSteps(), Host: aside{out},
 	})
 	defer s.Close()
 	defer cli.InterruptOnSignal(s)()
 	if err := work(s, stdout{out}); err != nil {
 		return err
 	}
-	if stop := s.Stop(); stop.Reason == session.Finished {
+	if stop := s.Stop(); stop.Reason == view.Finished {
 		out.Notice(stop.Summary)
 	}
 	return Conclude(s, out, cli.OK)

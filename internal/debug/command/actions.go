@@ -9,6 +9,7 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 type action = func(s *session.Session, args string) (Result, error)
@@ -45,7 +46,7 @@ func repeated(move func(*session.Session) error) action {
 	return counted(func(s *session.Session, n int) error { return s.Repeat(n, move) })
 }
 
-func showing(show func(*session.Snapshot) []string) action {
+func showing(show func(*view.Snapshot) []string) action {
 	return func(s *session.Session, _ string) (Result, error) { return lines(show(s.Snapshot())...), nil }
 }
 
@@ -109,7 +110,7 @@ func breakpointIDs(s *session.Session, args string) (ids []int, err error) {
 }
 
 func printValue(s *session.Session, args string) (Result, error) {
-	text, err := s.Whole(session.Ref{Area: session.InExpr, Text: args})
+	text, err := s.Whole(view.Ref{Area: view.InExpr, Text: args})
 	if err != nil {
 		return Result{}, err
 	}
@@ -118,7 +119,7 @@ func printValue(s *session.Session, args string) (Result, error) {
 
 func inspect(s *session.Session, args string) (Result, error) {
 	const levels = 2
-	nodes, err := s.Tree(session.Ref{Area: session.InExpr, Text: args}, func(n session.Node) bool {
+	nodes, err := s.Tree(view.Ref{Area: view.InExpr, Text: args}, func(n view.Node) bool {
 		return n.Depth < levels && !n.More
 	})
 	return lines(listTree(nodes)...), err

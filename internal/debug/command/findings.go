@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func listFindings(s *session.Session, _ string) (Result, error) {
@@ -20,7 +21,7 @@ func listFindings(s *session.Session, _ string) (Result, error) {
 }
 
 // findingsHere returns those about the next instruction, unless a note has said the same.
-func findingsHere(snap *session.Snapshot) (list []string) {
+func findingsHere(snap *view.Snapshot) (list []string) {
 	if snap.Code == nil || snap.Code.Current < 0 {
 		return nil
 	}
@@ -33,7 +34,7 @@ func findingsHere(snap *session.Snapshot) (list []string) {
 }
 
 // rulesOf names the findings about a line, for a listing.
-func rulesOf(line session.Line) (text string) {
+func rulesOf(line view.Line) (text string) {
 	for _, f := range line.Findings {
 		text += "  ; " + f.Severity + ": " + f.Rule
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func toggleLimple(s *session.Session, _ string) (Result, error) {
@@ -13,7 +14,7 @@ func toggleLimple(s *session.Session, _ string) (Result, error) {
 	return lines("code is shown as byte-code"), nil
 }
 
-func listLimple(limple *session.Limple) []string {
+func listLimple(limple *view.Limple) []string {
 	var rows [][]string
 	for i, line := range limple.Lines {
 		rows = append(rows, []string{

@@ -8,6 +8,7 @@ import (
 
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 // lines makes a Result of text that may come from the program.
@@ -53,7 +54,7 @@ func when(condition bool, text string) string {
 func Describe(s *session.Session) string {
 	snap := s.Snapshot()
 	head := snap.Stop.Summary
-	if snap.Stop.Reason != session.Ready {
+	if snap.Stop.Reason != view.Ready {
 		head = fmt.Sprintf("[%d] %s", snap.Progress.Clock, head)
 	}
 	report := []string{head}
@@ -73,24 +74,24 @@ func Describe(s *session.Session) string {
 	return lines(report...).Text
 }
 
-func place(f session.Frame) string {
-	return f.Name + when(f.Kind == session.Compiled, "+"+strconv.Itoa(f.PC))
+func place(f view.Frame) string {
+	return f.Name + when(f.Kind == view.Compiled, "+"+strconv.Itoa(f.PC))
 }
 
-func describeDisplay(d session.Display) string {
+func describeDisplay(d view.Display) string {
 	if d.Failed {
 		return fmt.Sprintf("%d: %s fails: %s", d.ID, d.Expr, d.Value)
 	}
 	return fmt.Sprintf("%d: %s = %s", d.ID, d.Expr, d.Value)
 }
 
-func describeBreakpoint(b session.Breakpoint) string {
+func describeBreakpoint(b view.Breakpoint) string {
 	return fmt.Sprintf("breakpoint %d: %s", b.ID, b.Spec) +
 		when(b.Once, ", once") + when(b.Log, ", logging") + when(b.Disabled, ", disabled") +
 		when(b.Hits > 0, fmt.Sprintf(", hit %d×", b.Hits))
 }
 
-func listBreakpoints(snap *session.Snapshot) []string {
+func listBreakpoints(snap *view.Snapshot) []string {
 	var rows [][]string
 	for _, b := range snap.Breakpoints {
 		rows = append(rows, []string{describeBreakpoint(b), b.Warning})
@@ -98,7 +99,7 @@ func listBreakpoints(snap *session.Snapshot) []string {
 	return columns(rows, "no breakpoints")
 }
 
-func listFrames(snap *session.Snapshot) []string {
+func listFrames(snap *view.Snapshot) []string {
 	var rows [][]string
 	for i, f := range snap.Frames {
 		rows = append(rows, []string{when(i == snap.Selected, ">"), strconv.Itoa(i), place(f), f.Line, f.Args})
@@ -106,7 +107,7 @@ func listFrames(snap *session.Snapshot) []string {
 	return columns(rows, "no frames")
 }
 
-func listStack(snap *session.Snapshot) []string {
+func listStack(snap *view.Snapshot) []string {
 	var rows [][]string
 	for i, slot := range slices.Backward(snap.Stack) {
 		rows = append(rows, []string{"$" + strconv.Itoa(i), slot.Name, slot.Value + when(slot.Boxed, " (boxed)"), when(slot.Role != "", "← "+slot.Role)})
@@ -114,11 +115,11 @@ func listStack(snap *session.Snapshot) []string {
 	return columns(rows, "the stack is empty")
 }
 
-var markSigns = map[session.Mark]string{session.MarkEnabled: "*", session.MarkDisabled: "o"}
+var markSigns = map[view.Mark]string{view.MarkEnabled: "*", view.MarkDisabled: "o"}
 
 const noCode = "no byte-code is running here"
 
-func listCode(code *session.Code) []string {
+func listCode(code *view.Code) []string {
 	if code == nil {
 		return []string{noCode}
 	}
@@ -139,7 +140,7 @@ func listCode(code *session.Code) []string {
 	return append([]string{code.Name + " " + code.Signature}, columns(rows, "")...)
 }
 
-func listConstants(snap *session.Snapshot) []string {
+func listConstants(snap *view.Snapshot) []string {
 	if snap.Code == nil {
 		return []string{noCode}
 	}
@@ -150,7 +151,7 @@ func listConstants(snap *session.Snapshot) []string {
 	return columns(rows, "no constants")
 }
 
-func listJumps(snap *session.Snapshot) []string {
+func listJumps(snap *view.Snapshot) []string {
 	if snap.Code == nil {
 		return []string{noCode}
 	}
@@ -164,10 +165,10 @@ func listJumps(snap *session.Snapshot) []string {
 	return columns(rows, "no jumps")
 }
 
-func listBindings(snap *session.Snapshot) []string {
+func listBindings(snap *view.Snapshot) []string {
 	var rows [][]string
 	for _, b := range snap.Bindings {
-		value := b.Value + when(b.Kind == session.Variable, " (was "+b.Shadows+")") + when(b.Buffer != "", " local to "+b.Buffer)
+		value := b.Value + when(b.Kind == view.Variable, " (was "+b.Shadows+")") + when(b.Buffer != "", " local to "+b.Buffer)
 		rows = append(rows, []string{b.Name, value, when(b.Frame != "", "in "+b.Frame)})
 	}
 	for _, h := range snap.Handlers {
@@ -176,7 +177,7 @@ func listBindings(snap *session.Snapshot) []string {
 	return columns(rows, "no bindings or handlers")
 }
 
-func showBuffer(snap *session.Snapshot) []string {
+func showBuffer(snap *view.Snapshot) []string {
 	b := snap.Buffer
 	if b == nil {
 		return []string{"the code has not worked on text"}
@@ -188,7 +189,7 @@ func showBuffer(snap *session.Snapshot) []string {
 	return append([]string{head}, strings.Split(string(text[:point])+"▮"+string(text[point:]), "\n")...)
 }
 
-func listTree(nodes []session.Node) []string {
+func listTree(nodes []view.Node) []string {
 	var list []string
 	for _, n := range nodes {
 		value := n.Value

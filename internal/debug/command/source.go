@@ -9,6 +9,7 @@ import (
 
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/session"
+	"elcdbg/internal/debug/view"
 )
 
 func source(s *session.Session, args string) (Result, error) {
@@ -27,13 +28,13 @@ func source(s *session.Session, args string) (Result, error) {
 
 // listSource gives the lines around the current form, or those of the whole
 // code if it is not running.
-func listSource(code *session.Code) []string {
+func listSource(code *view.Code) []string {
 	const context = 4
 	source := code.Source
 	if source.Problem != "" {
 		return []string{code.Name + ": " + source.Problem}
 	}
-	var form session.Span
+	var form view.Span
 	if code.Current >= 0 {
 		form = code.Lines[code.Current].Form
 	}
@@ -55,7 +56,7 @@ func listSource(code *session.Code) []string {
 }
 
 // underline returns the line that marks a form in its first line of text.
-func underline(text []rune, form session.Span) string {
+func underline(text []rune, form view.Span) string {
 	width := func(runes int) int {
 		return ansi.StringWidth(safetext.Expanded(string(text[:min(runes, len(text))]), 0))
 	}
@@ -67,7 +68,7 @@ func underline(text []rune, form session.Span) string {
 }
 
 // currentLine returns the source line of the instruction in view, or "".
-func currentLine(code *session.Code) string {
+func currentLine(code *view.Code) string {
 	if code == nil || code.Source == nil || code.Current < 0 || code.Lines[code.Current].Form.Line == 0 {
 		return ""
 	}
@@ -75,7 +76,7 @@ func currentLine(code *session.Code) string {
 	return fmt.Sprintf("%s:%d  %s", code.Source.File, n, safetext.Expanded(strings.TrimSpace(code.Source.Lines[n-1]), 0))
 }
 
-func listLocals(snap *session.Snapshot) []string {
+func listLocals(snap *view.Snapshot) []string {
 	var rows [][]string
 	for _, l := range snap.Locals {
 		rows = append(rows, []string{l.Name, l.Value, l.Place})

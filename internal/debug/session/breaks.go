@@ -6,126 +6,64 @@ import (
 	"slices"
 
 	"elcdbg/breakpoints"
-	"elcdbg/vm/bytecode"
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/view"
+	"elcdbg/vm"
 )
 
-// A breakpoint counts its hits by their moments, so that passing one again
-// after going back does not count twice.
-type breakpoint struct {
-	breakpoints.Breakpoint
-	id                int
-	hits              int
-	first, last, from moment // from is the hit from which it fires
-	deleted           bool
-	unreachable       error // for one on a line: why it cannot fire
-	// opcodes remembers what the pattern said of each, as all code is held against it.
-	opcodes [256]struct{ known, matches bool }
+// breakList is the user's side of the breakpoints: it numbers, places and saves them.
+type breakList struct {
+	h     *history.History
+	store *breakpoints.Store
+	host  vm.Host
+
+	lastID      int
+	unreachable map[int]error // why one on a line cannot fire, by its number
 }
 
-func (b *breakpoint) coversOpcode(in bytecode.Instruction) bool {
-	o := &b.opcodes[in.Op]
-	if !o.known {
-		o.known, o.matches = true, b.MatchesOpcode(in.Op.String())
+func (l *breakList) notice(format string, args ...any) {
+	if l.host != nil {
+		l.host.Notice(fmt.Sprintf(format, args...))
 	}
-	return o.matches
-}
-
-func (b *breakpoint) count(at moment) {
-	if b.hits == 0 || at.before(b.first) {
-		b.hits, b.first = 0, at
-	} else if !b.last.before(at) {
-		return
-	}
-	if b.hits, b.last = b.hits+1, at; b.hits == b.Hit {
-		b.from = at
-	}
-}
-
-func (b *breakpoint) firesAt(at moment) bool {
-	return !b.deleted && !b.Disabled && (b.Hit <= 1 || b.hits >= b.Hit && !at.before(b.from))
-}
-
-func (h hit) stops(at moment) bool {
-	return h.err != nil && !h.deleted && !h.Disabled || !h.Log && h.firesAt(at)
-}
-
-// countHits notes the hits of a point that a motion passes, and reports whether
-// one stops a motion that obeys them.
-func (s *Session) countHits(r *run, p *point, obey bool) bool {
-	for _, h := range p.hits {
-		if h.err != nil {
-			continue
-		}
-		if h.count(p.moment); obey && h.Log && h.firesAt(p.moment) && s.config.Log != nil {
-			s.config.Log(fmt.Sprintf("[%d] log %d: %s", p.Clock-r.base, h.id, h.detail))
-		}
-	}
-	return obey && s.stopsAt(p)
-}
-
-func (s *Session) stopsAt(p *point) bool {
-	return slices.ContainsFunc(p.hits, func(h hit) bool { return h.stops(p.moment) })
-}
-
-// forgetHitsAfter is for when the run gets another future. How many hits came
-// before is not known, so counting starts again unless the wanted one has passed.
-func (s *Session) forgetHitsAfter(at moment) {
-	for _, b := range s.breaks {
-		switch {
-		case b.hits == 0 || !at.before(b.last):
-		case b.Hit > 1 && b.hits >= b.Hit && !at.before(b.from):
-			b.hits, b.last = b.Hit, at
-		default:
-			b.hits = 0
-		}
-	}
-}
-
-func (s *Session) anyEnabled() bool {
-	return slices.ContainsFunc(s.breaks, func(b *breakpoint) bool { return !b.Disabled })
-}
-
-func (s *Session) anyCounted() bool {
-	return slices.ContainsFunc(s.breaks, func(b *breakpoint) bool { return b.Hit > 1 })
 }
 
 // Add sets a breakpoint, unless there is one just like it. One that cannot fire
 // as things stand is set all the same, with a warning.
-func (s *Session) Add(wanted breakpoints.Breakpoint) (Breakpoint, error) {
-	if err := s.checkSpec(wanted.Spec); err != nil {
-		return Breakpoint{}, err
+func (l *breakList) Add(wanted breakpoints.Breakpoint) (_ view.Breakpoint, err error) {
+	if err := l.h.Program().CheckSpec(wanted.Spec); err != nil {
+		return view.Breakpoint{}, err
 	}
-	var err error
-	if wanted.Spec, err = s.settleLine(wanted.Spec); err != nil {
-		return Breakpoint{}, err
+	if wanted.Spec, err = l.settleLine(wanted.Spec); err != nil {
+		return view.Breakpoint{}, err
 	}
-	b := s.insert(wanted)
-	b.unreachable = s.whyNotReached(b.Spec)
-	s.breakpointsChanged()
-	view := s.viewBreakpoint(b)
-	if view.Warning != "" {
-		s.notice(fmt.Sprintf("breakpoint %d: %s", b.id, view.Warning))
+	b := l.insert(wanted)
+	l.unreachable[b.ID] = l.h.Program().WhyNotReached(b.Spec)
+	l.save()
+	added := l.describe(b)
+	if added.Warning != "" {
+		l.notice("breakpoint %d: %s", b.ID, added.Warning)
 	}
-	return view, nil
+	return added, nil
 }
 
-func (s *Session) insert(wanted breakpoints.Breakpoint) *breakpoint {
-	for _, b := range s.breaks {
-		if b.Spec == wanted.Spec && b.Once == wanted.Once && b.Log == wanted.Log {
-			b.Disabled = wanted.Disabled
-			return b
-		}
+func (l *breakList) insert(wanted breakpoints.Breakpoint) *history.Break {
+	list := l.h.Breaks()
+	i := slices.IndexFunc(list, func(b *history.Break) bool {
+		return b.Spec == wanted.Spec && b.Once == wanted.Once && b.Log == wanted.Log
+	})
+	if i < 0 {
+		l.lastID++
+		i, list = len(list), append(list, &history.Break{ID: l.lastID})
 	}
-	s.lastID++
-	b := &breakpoint{Breakpoint: wanted, id: s.lastID}
-	s.breaks = append(s.breaks, b)
-	return b
+	list[i].Breakpoint = wanted
+	l.h.SetBreaks(list)
+	return list[i]
 }
 
 // Toggle deletes the breakpoints at the place of spec or, if there are none, sets
 // it. It reports whether it set one. A function's entry and its pc 0 are one place.
-func (s *Session) Toggle(spec breakpoints.Spec) (set bool, err error) {
-	if spec, err = s.settleLine(spec); err != nil {
+func (l *breakList) Toggle(spec breakpoints.Spec) (set bool, err error) {
+	if spec, err = l.settleLine(spec); err != nil {
 		return false, err
 	}
 	place := func(spec breakpoints.Spec) breakpoints.Spec {
@@ -134,21 +72,18 @@ func (s *Session) Toggle(spec breakpoints.Spec) (set bool, err error) {
 		}
 		return breakpoints.Spec{Kind: spec.Kind, Name: spec.Name, PC: spec.PC, Line: spec.Line}
 	}
-	if s.remove(func(b *breakpoint) bool { return place(b.Spec) == place(spec) }) {
+	if l.remove(func(b *history.Break) bool { return place(b.Spec) == place(spec) }) {
 		return false, nil
 	}
-	_, err = s.Add(breakpoints.Breakpoint{Spec: spec})
+	_, err = l.Add(breakpoints.Breakpoint{Spec: spec})
 	return err == nil, err
 }
 
-func (s *Session) remove(test func(*breakpoint) bool) (found bool) {
-	s.breaks = slices.DeleteFunc(s.breaks, func(b *breakpoint) bool {
-		b.deleted = test(b)
-		found = found || b.deleted
-		return b.deleted
-	})
-	if found {
-		s.breakpointsChanged()
+func (l *breakList) remove(test func(*history.Break) bool) (found bool) {
+	kept := slices.DeleteFunc(slices.Clone(l.h.Breaks()), test)
+	if found = len(kept) < len(l.h.Breaks()); found {
+		l.h.SetBreaks(kept)
+		l.save()
 	}
 	return found
 }
@@ -156,19 +91,20 @@ func (s *Session) remove(test func(*breakpoint) bool) (found bool) {
 var errNoBreakpoint = errors.New("there is no breakpoint")
 
 // Delete removes a breakpoint.
-func (s *Session) Delete(id int) error {
-	if !s.remove(func(b *breakpoint) bool { return b.id == id }) {
+func (l *breakList) Delete(id int) error {
+	if !l.remove(func(b *history.Break) bool { return b.ID == id }) {
 		return fmt.Errorf("%w %d", errNoBreakpoint, id)
 	}
 	return nil
 }
 
 // Enable switches a breakpoint on or off.
-func (s *Session) Enable(id int, on bool) error {
-	for _, b := range s.breaks {
-		if b.id == id {
+func (l *breakList) Enable(id int, on bool) error {
+	for _, b := range l.h.Breaks() {
+		if b.ID == id {
 			b.Disabled = !on
-			s.breakpointsChanged()
+			l.h.SetBreaks(l.h.Breaks())
+			l.save()
 			return nil
 		}
 	}
@@ -176,49 +112,85 @@ func (s *Session) Enable(id int, on bool) error {
 }
 
 // Breakpoints lists the breakpoints in the order of their numbers.
-func (s *Session) Breakpoints() []Breakpoint {
-	var list []Breakpoint
-	for _, b := range s.breaks {
-		list = append(list, s.viewBreakpoint(b))
+func (l *breakList) Breakpoints() []view.Breakpoint {
+	var list []view.Breakpoint
+	for _, b := range l.h.Breaks() {
+		list = append(list, l.describe(b))
 	}
 	return list
 }
 
-func (s *Session) viewBreakpoint(b *breakpoint) Breakpoint {
-	view := Breakpoint{Breakpoint: b.Breakpoint, ID: b.id, Hits: b.hits}
-	if b.unreachable != nil {
-		view.Warning = b.unreachable.Error()
-	} else if b.hits == 0 {
-		view.Warning = s.whyNot(b.Spec)
+func (l *breakList) describe(b *history.Break) view.Breakpoint {
+	described := view.Breakpoint{Breakpoint: b.Breakpoint, ID: b.ID, Hits: b.Hits}
+	if err := l.unreachable[b.ID]; err != nil {
+		described.Warning = err.Error()
+	} else if b.Hits == 0 {
+		described.Warning = l.h.Program().WhyNot(b.Spec)
 	}
-	return view
+	return described
 }
 
-func (s *Session) breakpointsChanged() {
-	s.epoch++
-	if s.config.Store == nil {
-		return
-	}
-	var list []breakpoints.Breakpoint
-	for _, b := range s.breaks {
+func (l *breakList) plain() (list []breakpoints.Breakpoint) {
+	for _, b := range l.h.Breaks() {
 		list = append(list, b.Breakpoint)
 	}
-	if err := s.config.Store.Save(list); err != nil {
-		s.notice("breakpoints are not being saved: " + err.Error())
-		s.config.Store = nil
+	return list
+}
+
+func (l *breakList) save() {
+	if l.store == nil {
+		return
+	}
+	if err := l.store.Save(l.plain()); err != nil {
+		l.notice("breakpoints are not being saved: %v", err)
+		l.store = nil
 	}
 }
 
-func (s *Session) restoreBreakpoints() {
-	if s.config.Store == nil {
+func (l *breakList) restore() {
+	if l.store == nil {
 		return
 	}
-	saved, err := s.config.Store.Load()
+	saved, err := l.store.Load()
 	if err != nil {
-		s.notice("saved breakpoints were not read: " + err.Error())
+		l.notice("saved breakpoints were not read: %v", err)
 	}
 	for _, b := range saved {
-		s.insert(b)
+		l.insert(b)
 	}
-	s.epoch++
+}
+
+// settleLine moves a breakpoint on a line to where there is code, and says so.
+func (l *breakList) settleLine(spec breakpoints.Spec) (breakpoints.Spec, error) {
+	settled, err := l.h.Program().SettleLine(spec)
+	if settled.Line != spec.Line {
+		l.notice("%s:%d has no code of its own; the next line that has is %d", settled.Name, spec.Line, settled.Line)
+	}
+	return settled, err
+}
+
+// placeLines settles the breakpoints on lines afresh.
+func (l *breakList) placeLines() {
+	p, changed := l.h.Program(), false
+	lines := slices.DeleteFunc(slices.Clone(l.h.Breaks()), func(b *history.Break) bool { return b.Kind != breakpoints.Line })
+	// Settling one forgets the text that the others were set in.
+	followed := make([]breakpoints.Spec, len(lines))
+	for i, b := range lines {
+		followed[i] = p.FollowEdit(b.Spec)
+	}
+	for i, b := range lines {
+		was := b.Spec
+		var err error
+		if b.Spec, err = l.settleLine(followed[i]); err == nil {
+			err = p.WhyNotReached(b.Spec)
+		}
+		if l.unreachable[b.ID], changed = err, changed || b.Spec != was; err != nil && p.Maps.On {
+			l.notice("breakpoint %d: %v", b.ID, err)
+		} else if b.Line != was.Line {
+			l.notice("breakpoint %d has moved to line %d", b.ID, b.Line)
+		}
+	}
+	if l.h.SetBreaks(l.h.Breaks()); changed {
+		l.save()
+	}
 }

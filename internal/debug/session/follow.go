@@ -3,7 +3,10 @@ package session
 import (
 	"slices"
 
-	"elcdbg/disasm"
+	"elcdbg/breakpoints"
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/inspect"
+	"elcdbg/internal/debug/view"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
@@ -32,7 +35,8 @@ type Step struct {
 	Index int  // in Instructions
 	First bool // of its frame
 
-	r     *run
+	h     *history.History
+	r     *inspect.Program
 	frame vm.Frame
 }
 
@@ -43,9 +47,9 @@ func (s *Step) Operand() string {
 	case bytecode.NoOperand:
 		return ""
 	case bytecode.IndexOperand, bytecode.VariableOperand:
-		return s.r.previewUpTo(constantsOf(s.frame)[in.Operand], briefPreview)
+		return s.r.PreviewUpTo(inspect.ConstantsOf(s.frame)[in.Operand], inspect.BriefPreview)
 	}
-	return s.r.preview(lisp.Int(in.Operand))
+	return s.r.Preview(lisp.Int(in.Operand))
 }
 
 // Stack prints the frame's stack, bottom first: whole, or else cut short.
@@ -53,55 +57,52 @@ func (s *Step) Stack(whole bool) []string {
 	stack := make([]string, len(s.frame.Stack))
 	for i, v := range s.frame.Stack {
 		if whole {
-			stack[i] = s.r.m.Prin1(v)
+			stack[i] = s.r.M.Prin1(v)
 		} else {
-			stack[i] = s.r.previewUpTo(v, briefPreview)
+			stack[i] = s.r.PreviewUpTo(v, inspect.BriefPreview)
 		}
 	}
 	return stack
 }
 
 // Within reports whether the instruction is in the named function or its lambdas.
-func (s *Step) Within(function string) bool { return s.r.isWithin(s.frame.Func, function) }
+func (s *Step) Within(function string) bool {
+	anywhere := breakpoints.Spec{Kind: breakpoints.Opcode, Name: "*", In: function}
+	return s.h.Matcher().Covers(anywhere, s.frame.Func, s.Instructions[:1]) != nil
+}
 
 // Follow is Start for a session that will not pause or go back. It shows visit
 // each instruction of the call, until the run halts or visit returns false.
 func (s *Session) Follow(visit func(*Step) bool) error {
-	if err := checkSyntax(s.config.Expr); err != nil {
+	if err := inspect.CheckSyntax(s.config.Expr); err != nil {
 		return err
 	}
-	s.calls, s.forgetful = []string{s.config.Expr}, true
+	s.h.Plan(s.config.Expr)
 	if err := s.reload(); err != nil {
 		return err
 	}
 	f := follower{byCode: map[*lisp.String]*Routine{}, byName: map[string]*Routine{}, root: Context{Depth: -1}}
-	g := newGoal(1, func(r *run, p *point) bool {
-		if p.kind == vm.Instruction && r.active {
-			return !visit(f.stepOf(r))
+	g := history.NewGoal(1, func(p *history.Point) bool {
+		if p.Kind == vm.Instruction && p.Active {
+			return !visit(f.stepOf(s.h))
 		}
 		// An error in the call goes on to run its cleanups.
-		return p.kind == vm.Failed && !r.active
+		return p.Kind == vm.Failed && !p.Active
 	})
-	g.from = 0
-	s.travel(g)
-	s.settle(Stepped)
+	g.From = 0
+	s.h.Advance(g)
+	s.settle(view.Stepped)
 	return nil
 }
 
 // Routines lists the functions of the file, with their instructions.
 func (s *Session) Routines() (list []Routine) {
-	for _, f := range s.fileFunctions() {
+	for _, f := range s.program().FileFunctions() {
 		if !f.IsForm() {
-			list = append(list, Routine{f.Name, decoded(f.Code), true})
+			list = append(list, Routine{f.Name, inspect.Decoded(f.Code), true})
 		}
 	}
 	return list
-}
-
-// decoded returns the instructions of code, as far as they can be read.
-func decoded(code disasm.Code) []bytecode.Instruction {
-	instructions, _ := bytecode.Decode(code.Bytes())
-	return instructions
 }
 
 type follower struct {
@@ -117,20 +118,21 @@ type followed struct {
 	entered int64
 }
 
-func (f *follower) stepOf(r *run) *Step {
-	top := r.m.Depth() - 1
-	frame := r.m.Frame(top)
-	first := frame.Entered == r.m.Clock()
+func (f *follower) stepOf(h *history.History) *Step {
+	r := h.Program()
+	top := r.M.Depth() - 1
+	frame := r.M.Frame(top)
+	first := frame.Entered == r.M.Clock()
 	if first || top >= len(f.frames) || f.frames[top].context == nil || f.frames[top].entered != frame.Entered {
 		f.enter(r, top)
 	}
-	f.step = Step{f.frames[top].context, r.m.Clock() - r.base, frame.Index, first, r, frame}
+	f.step = Step{f.frames[top].context, r.M.Clock() - h.Start().Clock, frame.Index, first, h, r, frame}
 	return &f.step
 }
 
 // enter finds the context of a compiled frame from that of its compiled caller.
-func (f *follower) enter(r *run, top int) {
-	context, caller := &f.root, r.innermostCode(top)
+func (f *follower) enter(r *inspect.Program, top int) {
+	context, caller := &f.root, r.InnermostCode(top)
 	if caller >= 0 {
 		if caller >= len(f.frames) || f.frames[caller].context == nil {
 			f.enter(r, caller)
@@ -138,12 +140,12 @@ func (f *follower) enter(r *run, top int) {
 		context = f.frames[caller].context
 	}
 	for i := caller + 1; i <= top; i++ {
-		if frame := r.m.Frame(i); frame.Kind != vm.FormFrame {
+		if frame := r.M.Frame(i); frame.Kind != vm.FormFrame {
 			context = context.callee(f.routineOf(r, frame))
 		}
 	}
 	f.frames = slices.Grow(f.frames, max(0, top+1-len(f.frames)))[:top+1]
-	f.frames[top] = followed{context, r.m.Frame(top).Entered}
+	f.frames[top] = followed{context, r.M.Frame(top).Entered}
 }
 
 func (c *Context) callee(routine *Routine) *Context {
@@ -161,9 +163,9 @@ func (c *Context) callee(routine *Routine) *Context {
 	return next
 }
 
-func (f *follower) routineOf(r *run, frame vm.Frame) *Routine {
+func (f *follower) routineOf(r *inspect.Program, frame vm.Frame) *Routine {
 	if frame.Kind != vm.CodeFrame {
-		name := r.frameName(frame)
+		name := r.FrameName(frame)
 		if f.byName[name] == nil {
 			f.byName[name] = &Routine{Name: name}
 		}
@@ -171,8 +173,8 @@ func (f *follower) routineOf(r *run, frame vm.Frame) *Routine {
 	}
 	routine := f.byCode[frame.Code.Text()]
 	if routine == nil {
-		routine = &Routine{r.frameName(frame), frame.Code.Instructions(), r.isOwn(frame.Func)}
-		if entry := r.function(frame.Func); entry != nil {
+		routine = &Routine{r.FrameName(frame), frame.Code.Instructions(), r.IsOwn(frame.Func)}
+		if entry := r.Function(frame.Func); entry != nil {
 			routine.Name = entry.Name
 		}
 		f.byCode[frame.Code.Text()] = routine

@@ -4,68 +4,46 @@ import (
 	"errors"
 	"fmt"
 
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/view"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 )
 
-// forward returns a goal that is offered each instruction and obeys breakpoints.
-// A short way enters the window, so that stepping back from it is instant.
-func (s *Session) forward(reached func(r *run, p *point) bool) *goal {
-	const shortWay = 256
-	g := newGoal(s.run.here().phase, reached)
-	g.from, g.heed, g.remember = 0, obey, 0
-	g.patience = min(shortWay, windowSpan(s.run.here().depth))
-	return g
-}
-
-// onwards returns a goal that only breakpoints and the end of the run satisfy.
-func (s *Session) onwards() *goal {
-	g := s.forward(func(*run, *point) bool { return false })
-	g.from = never
-	return g
-}
-
-// travel advances the session's own run.
-func (s *Session) travel(g *goal) {
-	s.machine.Store(s.run.m)
-	s.run.advance(g)
-}
-
 // prepare comes before each motion.
 func (s *Session) prepare() {
-	s.interrupting.Store(false)
-	s.previous = s.remember()
+	s.h.Calm()
+	s.previous = s.viewer().Remember()
 }
 
 // move is a forward motion. It reports whether it got to its goal.
-func (s *Session) move(g *goal) (arrived bool, err error) {
+func (s *Session) move(g *history.Goal) (arrived bool, err error) {
 	s.prepare()
-	if p := s.run.here(); s.run.isDeadEnd(p) {
-		p.hits = nil
+	if p := s.h.Here(); s.h.AtDeadEnd() {
+		p.Hits = nil
 		s.settle("")
-		if p.part == ending {
+		if p.Part == history.Ending {
 			s.note("%s", s.endHint())
 		}
 		return false, nil
 	}
-	// The window's hits are those of the breakpoints that there were.
-	if s.run.window.epoch != s.epoch {
-		if err := s.makeLive(); err != nil {
+	if s.h.HitsAreStale() {
+		if err := s.orReturn(s.h.MakeLive()); err != nil {
 			return false, err
 		}
 	}
-	reached := g.reached
-	g.reached = func(r *run, p *point) bool {
-		arrived = reached(r, p)
+	reached := g.Reached
+	g.Reached = func(p *history.Point) bool {
+		arrived = reached(p)
 		return arrived
 	}
-	s.travel(g)
+	s.h.Advance(g)
 	s.settle("")
 	return arrived, nil
 }
 
 func (s *Session) endHint() string {
-	if len(s.calls) == 0 {
+	if len(s.h.Calls()) == 0 {
 		return `nothing is running; start something with "call EXPR"`
 	}
 	return "the run is over; go back, restart, or call something"
@@ -73,9 +51,9 @@ func (s *Session) endHint() string {
 
 // Step runs n instructions, not counting those of autoloads.
 func (s *Session) Step(n int) error {
-	inPreparation := s.run.here().preparing
-	_, err := s.move(s.forward(func(r *run, p *point) bool {
-		if p.isInstruction() && r.active && (inPreparation || !p.preparing) {
+	inPreparation := s.h.Here().Preparing
+	_, err := s.move(s.h.Forward(func(p *history.Point) bool {
+		if p.IsStep() && (inPreparation || !p.Preparing) {
 			n--
 		}
 		return n == 0
@@ -85,7 +63,7 @@ func (s *Session) Step(n int) error {
 
 // Continue runs until something stops it.
 func (s *Session) Continue() error {
-	_, err := s.move(s.onwards())
+	_, err := s.move(s.h.Onwards())
 	return err
 }
 
@@ -95,7 +73,7 @@ func (s *Session) Next() error {
 	if s.selected < 0 {
 		return s.Step(1)
 	}
-	g, _ := s.within(s.selected+1, func(*point) bool { return true })
+	g, _ := s.within(s.selected+1, func(*history.Point) bool { return true })
 	_, err := s.move(g)
 	return err
 }
@@ -107,13 +85,13 @@ func (s *Session) Until(pc int) error {
 		return errNoCode
 	}
 	if _, found := bytecode.IndexOf(f.Code.Instructions(), pc); !found {
-		return fmt.Errorf("no instruction of %s starts at pc %d", s.run.frameName(f), pc)
+		return fmt.Errorf("no instruction of %s starts at pc %d", s.program().FrameName(f), pc)
 	}
 	level := s.selected + 1
-	var g *goal
-	g, _ = s.within(level, func(p *point) bool { return p.pc == pc || g.level < level })
+	var g *history.Goal
+	g, _ = s.within(level, func(p *history.Point) bool { return p.PC == pc || g.Level < level })
 	arrived, err := s.move(g)
-	if arrived && g.level < level {
+	if arrived && g.Level < level {
 		s.note("the frame was left before pc %d", pc)
 	}
 	return err
@@ -130,13 +108,13 @@ func (s *Session) Finish() error {
 	if !ok {
 		return s.Continue()
 	}
-	name := s.run.frameName(f)
-	g, exit := s.within(s.selected, func(*point) bool { return true })
+	name := s.program().FrameName(f)
+	g, exit := s.within(s.selected, func(*history.Point) bool { return true })
 	_, err := s.move(g)
-	if exit.frame >= 0 && exit.unwinding {
+	if exit.Frame >= 0 && exit.Unwinding {
 		s.note("%s was left by a non-local exit", name)
-	} else if exit.frame >= 0 {
-		s.note("%s returned %s", name, s.run.preview(exit.value))
+	} else if exit.Frame >= 0 {
+		s.note("%s returned %s", name, s.program().Preview(exit.Value))
 	}
 	return err
 }
@@ -144,26 +122,26 @@ func (s *Session) Finish() error {
 // within returns a goal among the instructions of the oldest level frames, and of
 // no frame made later. If no compiled one is left, any instruction will do. The
 // departure will be that of the frame with index level, if it is seen to end.
-func (s *Session) within(level int, accept func(*point) bool) (*goal, *departure) {
-	r, exit := s.run, &departure{frame: -1}
+func (s *Session) within(level int, accept func(*history.Point) bool) (*history.Goal, *history.Departure) {
+	r, exit := s.program(), &history.Departure{Frame: -1}
 	oldest := 0
-	for oldest < r.m.Depth()-1 && r.m.Frame(oldest).Kind != vm.CodeFrame {
+	for oldest < r.M.Depth()-1 && r.M.Frame(oldest).Kind != vm.CodeFrame {
 		oldest++
 	}
 	anywhere := false
-	g := s.forward(nil)
-	g.level = level
-	g.reached = func(r *run, p *point) bool {
-		for _, d := range p.left {
-			if d.frame == level && exit.frame < 0 {
+	g := s.h.Forward(nil)
+	g.Level = level
+	g.Reached = func(p *history.Point) bool {
+		for _, d := range p.Left {
+			if d.Frame == level && exit.Frame < 0 {
 				*exit = d
 			}
-			g.level, anywhere = min(g.level, d.frame), anywhere || d.frame <= oldest
+			g.Level, anywhere = min(g.Level, d.Frame), anywhere || d.Frame <= oldest
 		}
 		if anywhere {
-			g.level = -1
+			g.Level = -1
 		}
-		return p.isInstruction() && r.active && (anywhere || p.depth <= g.level) && accept(p)
+		return p.IsStep() && (anywhere || p.Depth <= g.Level) && accept(p)
 	}
 	return g, exit
 }
@@ -172,11 +150,11 @@ func (s *Session) within(level int, accept func(*point) bool) (*goal, *departure
 // breakpoint ends one.
 func (s *Session) Repeat(n int, motion func(*Session) error) error {
 	for range n {
-		from := s.run.here().moment
+		from := s.h.Here().Moment
 		if err := motion(s); err != nil {
 			return err
 		}
-		if p := s.run.here(); p.moment == from || p.halts() || s.stop.Reason == Interrupted {
+		if p := s.h.Here(); p.Moment == from || p.Halts() || s.stop.Reason == view.Interrupted {
 			break
 		}
 	}

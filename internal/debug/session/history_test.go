@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/debug/view"
 	"elcdbg/internal/dev/oracle"
 )
 
@@ -35,7 +36,7 @@ func randomTree(random *rand.Rand, depth int) string {
 // picture is all that the user can see, but for what depends on the way there.
 func picture(t *testing.T, s *Session) string {
 	snap := s.Snapshot()
-	snap.Stop, snap.Progress, snap.Breakpoints = Stop{}, Progress{Clock: snap.Progress.Clock}, nil
+	snap.Stop, snap.Progress, snap.Breakpoints = view.Stop{}, view.Progress{Clock: snap.Progress.Clock}, nil
 	for i := range snap.Stack {
 		snap.Stack[i].Changed = false
 	}
@@ -58,7 +59,7 @@ type walk struct {
 	host     *host
 	dir      string
 	pictures []string // by clock; the last is of the end
-	states   []State
+	states   []view.State
 }
 
 func newWalk(t *testing.T, seed uint64) *walk {
@@ -80,12 +81,12 @@ func newWalk(t *testing.T, seed uint64) *walk {
 	}
 	for {
 		w.pictures, w.states = append(w.pictures, picture(t, w.Session)), append(w.states, w.State())
-		if w.Stop().Reason != Stepped {
+		if w.Stop().Reason != view.Stepped {
 			break
 		}
 		must(t, w.Step(1))
 	}
-	if w.Stop().Reason != Finished {
+	if w.Stop().Reason != view.Finished {
 		t.Fatalf("%s: %+v", expr, w.Stop())
 	}
 	must(t, os.WriteFile(input, []byte("changed since"), 0o600))
@@ -96,8 +97,8 @@ func (w *walk) clock() int { return int(w.State().Clock) }
 
 // forget empties the window, so that the next way back is a replay.
 func (w *walk) forget(t *testing.T) {
-	must(t, w.makeLive())
-	w.run.window.drop(w.run.m)
+	must(t, w.h.MakeLive())
+	w.h.ForgetWindow()
 }
 
 func eachWalk(t *testing.T, walks uint64, test func(*testing.T, *walk)) {
@@ -124,7 +125,7 @@ func TestThePastIsAsItWas(t *testing.T) {
 				must(t, w.Step(n))
 			case 2:
 				want = w.clock()
-				_, err := w.Whole(Ref{Area: InExpr, Text: meddling})
+				_, err := w.Whole(view.Ref{Area: view.InExpr, Text: meddling})
 				must(t, err)
 				w.updateDisplays()
 			case 3:
@@ -147,7 +148,7 @@ func TestThePastIsAsItWas(t *testing.T) {
 }
 
 // nearest returns the first clock from one on, in a direction, whose state passes a test.
-func (w *walk) nearest(from, direction int, test func(State) bool) int {
+func (w *walk) nearest(from, direction int, test func(view.State) bool) int {
 	clock := from + direction
 	for clock > 0 && clock < len(w.states)-1 && !test(w.states[clock]) {
 		clock += direction
@@ -167,7 +168,7 @@ func TestMotionsAgreeWithSingleSteps(t *testing.T) {
 			}
 			depth := len(w.states[from].Frames)
 			// Callbacks and cleanups are as deep as the frame that they follow.
-			sameFrame := func(s State) bool { return len(s.Frames) == depth && *s.Function == *w.states[from].Function }
+			sameFrame := func(s view.State) bool { return len(s.Frames) == depth && *s.Function == *w.states[from].Function }
 			var want int
 			switch motion := w.random.IntN(3); {
 			case motion == 0 && *w.states[from].Function == "hi-main":
@@ -177,7 +178,7 @@ func TestMotionsAgreeWithSingleSteps(t *testing.T) {
 				want = w.nearest(from, -1, sameFrame)
 				must(t, w.ReverseNext())
 			default:
-				want = w.nearest(from, -1, func(s State) bool { return len(s.Frames) < depth })
+				want = w.nearest(from, -1, func(s view.State) bool { return len(s.Frames) < depth })
 				must(t, w.ReverseFinish())
 			}
 			if got := w.clock(); got != want {
@@ -197,7 +198,7 @@ func TestStopsAreTheSameBothWays(t *testing.T) {
 		must(t, err)
 		var stops []string
 		describe := func() string { return fmt.Sprint(w.clock(), w.Stop()) }
-		for must(t, w.Continue()); w.Stop().Reason != Finished; must(t, w.Continue()) {
+		for must(t, w.Continue()); w.Stop().Reason != view.Finished; must(t, w.Continue()) {
 			stops = append(stops, describe())
 		}
 		for _, want := range slices.Backward(stops) {
@@ -212,13 +213,3 @@ func TestStopsAreTheSameBothWays(t *testing.T) {
 }
 
 const endless = "(mo-work 1000000000)"
-
-func TestWindowIsBounded(t *testing.T) {
-	s := start(t, Config{Expr: endless})
-	for range 3 * windowPoints / 200 {
-		must(t, s.Step(200))
-	}
-	if n := len(s.run.window.records); n > windowPoints || n < windowPoints/4 {
-		t.Errorf("the window has %d points", n)
-	}
-}

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/inspect"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -9,7 +11,7 @@ import (
 // A lineWalk decides where a motion by lines ends.
 type lineWalk struct {
 	// Where it starts. The file is nil in code with no source.
-	file    *sourceFile
+	file    *inspect.SourceFile
 	line    int
 	depth   int
 	entered int64
@@ -19,44 +21,44 @@ type lineWalk struct {
 }
 
 func (s *Session) startWalk() (*lineWalk, error) {
-	if !s.config.Source {
-		return nil, errSourceOff
+	if !s.maps.On {
+		return nil, inspect.ErrSourceOff
 	}
-	s.calm()
-	w := &lineWalk{inPreparation: s.run.here().preparing, codes: map[*lisp.String]*srcmap.Code{}}
+	s.h.Calm()
+	w := &lineWalk{inPreparation: s.h.Here().Preparing, codes: map[*lisp.String]*srcmap.Code{}}
 	if f, _ := s.selectedFrame(); f.Kind == vm.CodeFrame {
-		if m := s.run.sourceOf(f.Func); m.code != nil {
-			w.file, w.line, w.depth, w.entered = m.file, m.code.Span(f.Index).Line, s.selected+1, f.Entered
+		if m := s.program().SourceOf(f.Func); m.Code != nil {
+			w.file, w.line, w.depth, w.entered = m.File, m.Code.Span(f.Index).Line, s.selected+1, f.Entered
 		}
 	}
 	return w, nil
 }
 
 // ends reports whether an instruction starts another line, or a line of another frame.
-func (w *lineWalk) ends(r *run, p *point) bool {
-	if p.preparing && !w.inPreparation {
+func (w *lineWalk) ends(r *inspect.Program, p *history.Point) bool {
+	if p.Preparing && !w.inPreparation {
 		return false
 	}
-	code := w.codeOf(r, p.function)
-	if code == nil || !code.IsStep(p.index) {
+	code := w.codeOf(r, p.Function)
+	if code == nil || !code.IsStep(p.Index) {
 		return false
 	}
-	line := code.Span(p.index).Line
-	return line > 0 && (line != w.line || p.depth != w.depth || p.entered != w.entered)
+	line := code.Span(p.Index).Line
+	return line > 0 && (line != w.line || p.Depth != w.depth || p.Entered != w.entered)
 }
 
 // codeOf passes over Emacs's own library, but for the file that the walk starts in.
-func (w *lineWalk) codeOf(r *run, f *lisp.Func) *srcmap.Code {
-	code, known := w.codes[codeText(f)]
+func (w *lineWalk) codeOf(r *inspect.Program, f *lisp.Func) *srcmap.Code {
+	code, known := w.codes[inspect.CodeText(f)]
 	if known {
 		return code
 	}
-	if r.isEmacsOwn(f) {
-		code = r.codeIn(w.file, f)
+	if r.IsEmacsOwn(f) {
+		code = r.CodeIn(w.file, f)
 	} else {
-		code = r.sourceOf(f).code
+		code = r.SourceOf(f).Code
 	}
-	w.codes[codeText(f)] = code
+	w.codes[inspect.CodeText(f)] = code
 	return code
 }
 
@@ -64,7 +66,7 @@ func (w *lineWalk) codeOf(r *run, f *lisp.Func) *srcmap.Code {
 func (s *Session) StepLine() error {
 	w, err := s.startWalk()
 	if err == nil {
-		_, err = s.move(s.forward(func(r *run, p *point) bool { return p.isInstruction() && r.active && w.ends(r, p) }))
+		_, err = s.move(s.h.Forward(func(p *history.Point) bool { return p.IsStep() && w.ends(s.program(), p) }))
 	}
 	return err
 }
@@ -77,7 +79,7 @@ func (s *Session) NextLine() error {
 	}
 	w, err := s.startWalk()
 	if err == nil {
-		g, _ := s.within(s.selected+1, func(p *point) bool { return w.ends(s.run, p) })
+		g, _ := s.within(s.selected+1, func(p *history.Point) bool { return w.ends(s.program(), p) })
 		_, err = s.move(g)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"elcdbg/internal/debug/view"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/internal/source/compile"
 	"elcdbg/internal/source/srcmap"
@@ -30,7 +31,7 @@ func TestLocals(t *testing.T) {
 					MapOf: func(context.Context, string, func(string)) (*srcmap.Map, error) { return built.Map, built.MapError },
 				})
 				probes := 0
-				for ; s.Stop().Reason == AtBreak; must(t, s.Continue()) {
+				for ; s.Stop().Reason == view.AtBreak; must(t, s.Continue()) {
 					expected := s.State().Stack[0]
 					must(t, s.Up(1))
 					expectLocals(t, s.State(), expected)
@@ -44,7 +45,7 @@ func TestLocals(t *testing.T) {
 	})
 }
 
-func expectLocals(t *testing.T, state State, expected string) {
+func expectLocals(t *testing.T, state view.State, expected string) {
 	h := lisp.NewHeap(30)
 	list, err := lisp.NewReader(h, []byte(expected)).Read()
 	must(t, err)
@@ -82,7 +83,7 @@ func TestRestartRebuilds(t *testing.T) {
 	})
 	save("\n;; Two lines more.\n", "3")
 	must(t, s.Restart())
-	if state := s.State(); state.Stop != AtBreak || state.Line != 6 {
+	if state := s.State(); state.Stop != view.AtBreak || state.Line != 6 {
 		t.Errorf("stopped at %+v", state)
 	}
 	if must(t, s.Continue()); s.State().Value != "15" {

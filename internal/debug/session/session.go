@@ -1,15 +1,20 @@
+// Package session is a program under the debugger: the motions that a user asks for,
+// the breakpoints, and why the run has paused. It knows no terminal.
 package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"elcdbg/breakpoints"
-	"elcdbg/internal/base/crash"
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/inspect"
+	"elcdbg/internal/debug/view"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm"
+	"elcdbg/vm/lisp"
 )
 
 // Config says what a Session debugs.
@@ -23,6 +28,8 @@ type Config struct {
 	StopOnLoad bool
 	// MaxSteps limits each call, and LoadSteps the loading; 0 is no limit.
 	MaxSteps, LoadSteps int64
+	// Forgetful promises that the session will only Follow, so that no past is kept.
+	Forgetful bool
 	// Host, if set, gets the program's output once, however often it is replayed,
 	// and the prompts. Its Notice also gets the debugger's own warnings.
 	Host vm.Host
@@ -37,55 +44,51 @@ type Config struct {
 	MapOf  func(ctx context.Context, compiled string, busy func(string)) (*srcmap.Map, error)
 	Source bool
 
-	Checking Checking
+	// Check, if set, finds the faults of the file, which can take a second. It waits for
+	// Findings, or for an error that needs explaining, unless CheckAtOnce is set.
+	Check       func(*loader.Setup) (Checked, error)
+	CheckAtOnce bool
+	// Unpaste, if set, returns the expression that a call's text asks for, which may be
+	// byte-code from a backtrace, and what the user should know of that.
+	Unpaste func(text string, paths []string, isCondition func(name string) bool) (expr string, notes []string, err error)
 }
 
 // Session is a program under the debugger. One goroutine at a time may use it,
 // but any may call Interrupt and Progress.
 type Session struct {
-	config Config
-	setup  *loader.Setup
-	fileFacts
+	config  Config
+	h       *history.History
+	maps    *inspect.Maps
 	checkup *checkup
-	run     *run
+	*breakList
 
-	// History: what a fresh machine needs in order to repeat the run.
-	calls     []string
-	edits     []edit
-	log       *vm.Log
-	forgetful bool // there will be no replay, so no log is kept
-
-	delivered int64 // bytes of output
-	furthest  moment
-
-	stop     Stop
+	stop     view.Stop
 	selected int  // the machine's index of the selected frame, or -1
 	chosen   bool // the user selected it
 	traced   bool // origin led here
-	previous past
+	previous view.Past
 
-	breaks      []*breakpoint
-	lineFiles   map[string]*sourceFile // by the name that a breakpoint gives
-	lastID      int
-	epoch       int // changes with the breakpoints
-	displays    []Display
+	displays    []view.Display
 	lastDisplay int
-	counting    bool
 	limple      bool
-
-	machine      atomic.Pointer[vm.Machine] // the one that is running
-	stopBuild    atomic.Pointer[context.CancelCauseFunc]
-	interrupting atomic.Bool
-	clock        atomic.Int64
-	target       atomic.Int64 // of a replay, or -1
 }
 
 // New returns a session that has yet to Start.
 func New(config Config) *Session {
-	s := &Session{config: config, lineFiles: map[string]*sourceFile{}}
-	s.target.Store(-1)
+	s := &Session{config: config, h: history.New(history.Config{
+		StopOnLoad: config.StopOnLoad, MaxSteps: config.MaxSteps, LoadSteps: config.LoadSteps,
+		Host: config.Host, Log: config.Log, Forgetful: config.Forgetful,
+	})}
+	s.maps = &inspect.Maps{On: config.Source, Of: func(ctx context.Context, compiled string) (*srcmap.Map, error) {
+		return config.MapOf(ctx, compiled, config.Busy)
+	}}
+	s.breakList = &breakList{h: s.h, store: config.Store, host: config.Host, unreachable: map[int]error{}}
 	return s
 }
+
+func (s *Session) program() *inspect.Program { return s.h.Program() }
+
+func (s *Session) machine() *vm.Machine { return s.h.Program().M }
 
 // Start loads the file and runs to the first pause. No other method but
 // Interrupt, Progress and Close may be called unless it has succeeded.
@@ -98,14 +101,14 @@ func (s *Session) Start() error {
 		if err != nil {
 			return err
 		}
-		s.calls = []string{expr}
+		s.h.Plan(expr)
 		defer s.noteAll(notes)
 	}
 	if !s.config.StopOnLoad {
 		// Only now can foo+1 be told from a function of that name.
-		s.travel(newGoal(0, func(_ *run, p *point) bool { return p.halts() }))
+		s.h.Advance(history.NewGoal(0, (*history.Point).Halts))
 	}
-	s.restoreBreakpoints()
+	s.restore()
 	s.placeLines()
 	for _, text := range s.config.Breaks {
 		spec, err := breakpoints.Parse(text, s.Defined)
@@ -116,71 +119,54 @@ func (s *Session) Start() error {
 			return fmt.Errorf("breakpoint %q: %w", text, err)
 		}
 	}
-	if p := s.run.here(); p.kind == vm.Failed || s.run.isDeadEnd(p) || s.interrupting.Load() {
-		s.settle("")
-		return nil
-	}
-	s.begin()
+	s.beginUnlessHalted()
 	return nil
 }
 
 // reload puts a fresh machine, with no history, before the loading of the file.
 func (s *Session) reload() error {
 	setup, err := s.config.Open()
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.h.Open(inspect.NewFile(setup, s.maps))
 	}
-	oldSetup, oldLog := s.setup, s.log
-	if s.setup = setup; !s.forgetful {
-		s.log = new(vm.Log)
+	if err == nil {
+		s.checkup, s.previous = planCheck(s.config, setup), view.Past{}
 	}
-	fresh, err := s.newRun()
-	if err != nil {
-		s.setup, s.log = oldSetup, oldLog
-		return err
-	}
-	s.adopt(fresh)
-	s.fileFacts = fileFacts{suggestions: map[string]string{}}
-	s.planCheck()
-	s.edits, s.delivered, s.furthest, s.previous = nil, 0, moment{}, past{}
-	s.forgetHitsAfter(moment{phase: -1})
-	s.interrupting.Store(false)
-	return nil
+	return err
 }
 
-func (s *Session) adopt(r *run) {
-	if s.run != nil {
-		s.run.close()
+func (s *Session) beginUnlessHalted() {
+	if s.h.Here().Kind == vm.Failed || s.h.AtDeadEnd() || s.h.Interrupted() {
+		s.settle("")
+	} else {
+		s.begin()
 	}
-	s.run = r
 }
 
 // begin runs to where a session first pauses.
 func (s *Session) begin() {
 	g := s.startOfCall()
 	switch {
-	case len(s.config.Breaks) > 0 && s.anyEnabled():
-		g = s.onwards()
+	case len(s.config.Breaks) > 0 && s.h.AnyEnabled():
+		g = s.h.Onwards()
 	case s.config.StopOnLoad:
-		toCall := g.reached
-		g.phase = 0
-		g.reached = func(r *run, p *point) bool {
-			return p.phase > 0 && toCall(r, p) || p.isInstruction() && r.active && r.inOwnCode()
+		toCall := g.Reached
+		g.Phase = 0
+		g.Reached = func(p *history.Point) bool {
+			return p.Phase > 0 && toCall(p) || p.IsStep() && s.program().InOwnCode()
 		}
 	}
-	s.travel(g)
+	s.h.Advance(g)
 	s.settle("")
-	if s.config.StopOnLoad && !s.stop.Loading && len(s.config.Breaks) == 0 && len(s.edits) == 0 {
+	if s.config.StopOnLoad && !s.stop.Loading && len(s.config.Breaks) == 0 && !s.h.Edited() {
 		s.note("the file's top-level forms run none of its byte-code")
 	}
 }
 
-func (s *Session) startOfCall() *goal {
-	phase := len(s.calls)
-	g := s.forward(func(r *run, p *point) bool {
-		return p.isInstruction() && r.active && !p.preparing && p.phase == phase
-	})
-	g.phase = phase
+func (s *Session) startOfCall() *history.Goal {
+	phase := len(s.h.Calls())
+	g := s.h.Forward(func(p *history.Point) bool { return p.IsStep() && !p.Preparing && p.Phase == phase })
+	g.Phase = phase
 	return g
 }
 
@@ -189,7 +175,6 @@ func (s *Session) Restart() error {
 	if err := s.reload(); err != nil {
 		return err
 	}
-	s.calls = s.calls[max(0, len(s.calls)-1):]
 	s.placeLines()
 	s.begin()
 	return nil
@@ -203,61 +188,55 @@ func (s *Session) Call(text string) error {
 		return err
 	}
 	s.prepare()
-	p := s.run.here()
-	if p.phase > 0 && (p.part != ending || crash.Is(p.err)) {
-		if err := s.replay(goalAtEnd(p.phase - 1)); err != nil {
-			return err
-		}
-	} else if err := s.makeLive(); err != nil {
+	if err := s.orReturn(s.h.Call(expr)); errors.Is(err, history.ErrNotLoaded) {
+		return fmt.Errorf("%w: %s", err, s.stop.Summary)
+	} else if err != nil {
 		return err
 	}
-	if p = s.run.here(); p.phase == 0 && p.err != nil {
-		return fmt.Errorf("nothing can be called, as loading has stopped: %s", s.stop.Summary)
-	}
-	s.cutFuture()
-	s.forgetHitsAfter(moment{phase: -1})
-	s.calls = append(s.calls[:p.phase], expr)
-	s.travel(s.startOfCall())
+	s.h.Advance(s.startOfCall())
 	s.settle("")
 	s.noteAll(notes)
 	return nil
 }
 
+var symErrorConditions = lisp.Known("error-conditions")
+
+// expression returns the call that text asks for, and what the user should know of it.
+func (s *Session) expression(text string) (expr string, notes []string, err error) {
+	if expr = text; s.config.Unpaste != nil {
+		p := s.program()
+		paths := p.Setup.Given()
+		if file := p.Setup.File(); file != nil && file.Name != "-" {
+			paths = append(paths, file.Name)
+		}
+		expr, notes, err = s.config.Unpaste(text, paths, func(name string) bool {
+			symbol := p.Symbol(name)
+			return symbol != nil && p.M.Get(symbol.Value(), symErrorConditions).IsTrue()
+		})
+	}
+	if err == nil {
+		err = inspect.CheckSyntax(expr)
+	}
+	return expr, notes, err
+}
+
 // Close ends the run.
-func (s *Session) Close() { s.adopt(nil) }
+func (s *Session) Close() { s.h.Close() }
 
 // Interrupt makes the motion in progress end soon.
 func (s *Session) Interrupt() {
-	s.interrupting.Store(true)
-	if m := s.machine.Load(); m != nil {
-		m.Interrupt()
-	}
-	if stop := s.stopBuild.Load(); stop != nil {
-		(*stop)(errBuildInterrupted)
-	}
+	s.h.Interrupt()
+	s.maps.Interrupt()
 }
 
 // Progress says how far the motion in progress has got.
-func (s *Session) Progress() Progress {
-	target := s.target.Load()
-	return Progress{Clock: s.clock.Load(), Replaying: target >= 0, Target: max(0, target)}
-}
-
-func (s *Session) notePassing(r *run, p *point) {
-	if r.active {
-		s.clock.Store(p.Clock - r.base)
-	}
-	if s.furthest.before(p.moment) {
-		s.furthest = p.moment
-	}
-}
-
-func (s *Session) notice(text string) {
-	if s.config.Host != nil {
-		s.config.Host.Notice(text)
-	}
+func (s *Session) Progress() view.Progress {
+	clock, target := s.h.Progress()
+	return view.Progress{Clock: clock, Replaying: target >= 0, Target: max(0, target)}
 }
 
 func (s *Session) note(format string, args ...any) {
 	s.stop.Notes = append(s.stop.Notes, fmt.Sprintf(format, args...))
 }
+
+func (s *Session) noteAll(notes []string) { s.stop.Notes = append(s.stop.Notes, notes...) }

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/debug/history"
+	"elcdbg/internal/debug/view"
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -81,7 +83,7 @@ func TestPromptIsAskedOnce(t *testing.T) {
 	h := new(host)
 	s := start(t, Config{Expr: "(mo-ask)", Host: h})
 	must(t, s.Continue())
-	must(t, s.refill(instructionAt(1, s.run.base)))
+	must(t, s.h.Refill(s.h.Start()))
 	must(t, s.Continue())
 	if got := s.State().Value; got != `"hello Ada"` || !slices.Equal(h.prompts, []string{"Name: "}) {
 		t.Errorf("value %s after the prompts %q", got, h.prompts)
@@ -94,10 +96,10 @@ func TestInterrupt(t *testing.T) {
 		s := start(t, Config{Expr: `(progn (mo-pass 0) (princ "go") ` + loop + ")", Host: h})
 		h.onWrite = s.Interrupt
 		must(t, s.Continue())
-		if got := s.Stop().Reason; got != Interrupted {
+		if got := s.Stop().Reason; got != view.Interrupted {
 			t.Fatalf("%s stopped for %q", loop, got)
 		}
-		if got, err := s.Whole(Ref{Area: InExpr, Text: "(mo-square 3)"}); got != "9" {
+		if got, err := s.Whole(view.Ref{Area: view.InExpr, Text: "(mo-square 3)"}); got != "9" {
 			t.Errorf("%s: then a print gives %q, %v", loop, got, err)
 		}
 		must(t, s.Goto(0))
@@ -111,7 +113,7 @@ func TestInterruptedReplayLeavesTheRunAlone(t *testing.T) {
 	s := start(t, Config{Expr: "(mo-count 1000)"})
 	must(t, s.Continue())
 	s.Interrupt()
-	if err := s.refill(instructionAt(1, s.run.base+500)); !errors.Is(err, errReplayInterrupted) {
+	if err := s.orReturn(s.h.Refill(history.InstructionAt(1, s.h.Start().Clock+500))); !errors.Is(err, history.ErrInterrupted) {
 		t.Errorf("the replay ended with %v", err)
 	}
 	if got := s.State(); got.Value != "499500" {
@@ -123,7 +125,7 @@ func TestPanicBecomesAStop(t *testing.T) {
 	h := &host{onWrite: func() { panic("boom") }}
 	s := start(t, Config{Expr: `(mo-cleans '(1))`, Host: h})
 	must(t, s.Continue())
-	if stop := s.Snapshot().Stop; stop.Reason != Failed || !strings.Contains(stop.Summary, "has a bug") || !strings.Contains(stop.Summary, "boom") {
+	if stop := s.Snapshot().Stop; stop.Reason != view.Failed || !strings.Contains(stop.Summary, "has a bug") || !strings.Contains(stop.Summary, "boom") {
 		t.Fatalf("stopped with %+v", stop)
 	}
 	must(t, s.Back(1))
@@ -146,7 +148,7 @@ func TestBreakpointsOutliveTheSession(t *testing.T) {
 
 	second := start(t, Config{Store: store, Expr: "(mo-fact 5)"})
 	must(t, second.Continue())
-	if got := second.State(); got.Stop != AtBreak || got.Stack[0] != "2" {
+	if got := second.State(); got.Stop != view.AtBreak || got.Stack[0] != "2" {
 		t.Errorf("stopped at %+v", got)
 	}
 	if list := second.Breakpoints(); len(list) != 2 || !list[1].Disabled {
@@ -171,10 +173,10 @@ func TestToggle(t *testing.T) {
 	s := start(t, Config{Expr: "(mo-fact 3)"})
 	addBreak(t, s, "mo-fact hit 2")
 	here := breakpoints.Spec{Kind: breakpoints.Address, Name: "mo-fact"}
-	for _, want := range []Mark{Unmarked, MarkEnabled, Unmarked} {
+	for _, want := range []view.Mark{view.Unmarked, view.MarkEnabled, view.Unmarked} {
 		set, err := s.Toggle(here)
 		must(t, err)
-		if got := s.Snapshot().Code.Lines[0].Breakpoint; got != want || set != (want == MarkEnabled) {
+		if got := s.Snapshot().Code.Lines[0].Breakpoint; got != want || set != (want == view.MarkEnabled) {
 			t.Errorf("mark %v, set %v; want mark %v", got, set, want)
 		}
 	}
@@ -198,13 +200,13 @@ func TestSnapshotMarksWhatChanged(t *testing.T) {
 
 func TestTreeUnfoldsOnlyWhatIsAsked(t *testing.T) {
 	s := start(t, Config{})
-	all := func(n Node) bool { return n.Depth < 2 && !n.More }
-	nodes, err := s.Tree(Ref{Area: InExpr, Text: "(make-list 1000000 0)"}, all)
+	all := func(n view.Node) bool { return n.Depth < 2 && !n.More }
+	nodes, err := s.Tree(view.Ref{Area: view.InExpr, Text: "(make-list 1000000 0)"}, all)
 	must(t, err)
-	if len(nodes) != 1+treePage+1 || !nodes[len(nodes)-1].More {
+	if len(nodes) != 1+100+1 || !nodes[len(nodes)-1].More {
 		t.Errorf("a huge list has %d rows", len(nodes))
 	}
-	nodes, err = s.Tree(Ref{Area: InExpr, Text: "(let ((ring (list 1 2))) (nconc ring ring))"}, func(n Node) bool { return n.Depth == 0 })
+	nodes, err = s.Tree(view.Ref{Area: view.InExpr, Text: "(let ((ring (list 1 2))) (nconc ring ring))"}, func(n view.Node) bool { return n.Depth == 0 })
 	must(t, err)
 	if len(nodes) != 4 || nodes[0].Type != "circular list" || nodes[0].Same == 0 || nodes[3].Same != nodes[0].Same {
 		t.Errorf("a ring has the rows %+v", nodes)

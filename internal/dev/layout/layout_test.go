@@ -18,14 +18,18 @@ var layers = [][]string{
 	{"vm"},
 	{"vm/primitives"},
 	{"disasm"},
-	{"loader"},
+	{"loader", "lisp"},
 	{"breakpoints"},
-	{"internal"},
+	{"internal/source"},
+	{"internal/debug/inspect", "internal/debug/recording"},
+	{"internal/debug/view"},
+	{"internal/debug/history"},
 	{"internal/debug/session"},
 	{"internal/debug/command"},
-	{"internal/analysis/trace"},
-	{"tui"},
+	{"internal/analysis"},
+	{"tui", "internal/debug/dap"},
 	{"cmd"},
+	{"internal/dev"},
 }
 
 func layerOf(path string) int {
@@ -47,6 +51,9 @@ func TestImportsRunOneWay(t *testing.T) {
 			t.Errorf("%s is in no layer", paths[0])
 		}
 		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, "github.com/spf13/") && !strings.HasPrefix(paths[0], "elcdbg/cmd/") {
+				t.Errorf("%s imports %s, which only cmd may know", paths[0], imported)
+			}
 			if strings.HasPrefix(imported, "elcdbg/") && layerOf(imported) > layerOf(paths[0]) {
 				t.Errorf("%s imports %s, which is above it", paths[0], imported)
 			}

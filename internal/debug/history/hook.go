@@ -1,0 +1,272 @@
+package history
+
+import (
+	"math"
+
+	"elcdbg/breakpoints"
+	"elcdbg/internal/base/phrase"
+	"elcdbg/internal/debug/inspect"
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
+
+const (
+	// progressEvery is the instructions between reports of progress.
+	progressEvery = 1 << 20
+	// eventsPerLook is the events between looks at the size of the window.
+	eventsPerLook = 1 << 12
+	// pollsToWait is how long an interrupt waits for a moment that can be replayed.
+	pollsToWait = 1 << 12
+
+	countedEvents = vm.Entered | vm.Interpreted | vm.Signalled | vm.Thrown
+)
+
+// hook hears all that the machine reports.
+func (r *run) hook(e *vm.Event) error {
+	switch e.Kind {
+	case vm.EventAlarm:
+		// The event's own report follows, and makes the point.
+		r.M.Observe(r.sentry.observed | countedEvents)
+	case vm.Leaving:
+		r.noteDeparture(e)
+	case vm.Defined:
+		r.sentry.matcher.Match(e)
+	case vm.Changed:
+		r.noteChange(e)
+	case vm.Interrupted:
+		return r.interrupted(e)
+	default:
+		if !r.delaysStart(e) {
+			return r.arrive(r.pointOf(e))
+		}
+	}
+	return nil
+}
+
+// delaysStart keeps the clock at 0 through any autoloads that come before the
+// first instruction of a call, and reports whether e belongs to one.
+func (r *run) delaysStart(e *vm.Event) bool {
+	if r.begun || !r.active {
+		return false
+	}
+	if !r.M.Preparing() {
+		if r.begun = e.Kind == vm.Instruction; r.begun {
+			r.M.SetLimit(r.limit())
+		}
+		return false
+	}
+	if e.Kind&(vm.Instruction|countedEvents) == 0 || r.h.interrupting.Load() {
+		return false
+	}
+	if e.Kind == vm.Instruction {
+		r.base = e.Clock + 1
+	}
+	return true
+}
+
+func (r *run) noteDeparture(e *vm.Event) {
+	frame, left := r.M.Depth()-1, r.pending.Left
+	if len(left) == 0 || frame < left[len(left)-1].Frame {
+		r.pending.Left = append(left, Departure{frame, e.Value, e.Unwinding})
+	}
+	if r.deep && frame <= r.goal.Level {
+		r.deep = false
+		r.plan()
+	}
+}
+
+// noteChange lets a watch stop at the next point, which is just after the change.
+func (r *run) noteChange(e *vm.Event) {
+	if r.goal.changed != nil && r.active {
+		r.goal.changed(e)
+	}
+	const most = 100
+	if r.matching() && len(r.pending.Hits) < most {
+		r.pending.Hits = append(r.pending.Hits, r.sentry.hits(e)...)
+		r.plan()
+	}
+}
+
+func (r *run) interrupted(e *vm.Event) error {
+	if !r.h.interrupting.Load() {
+		return nil // meant for a motion that is over
+	}
+	if e.Event != vm.BeforeInstruction && r.polls < pollsToWait {
+		r.polls++
+		r.M.Interrupt()
+		return nil
+	}
+	r.polls = 0
+	if e.Event == vm.BeforeInstruction {
+		// The instruction's own report follows, and makes the point.
+		r.M.SetAlarm(e.Clock)
+		return nil
+	}
+	return r.arrive(r.pointOf(e))
+}
+
+// noteMutation is called before each change of an object, if that was planned.
+func (r *run) noteMutation(object lisp.Value) {
+	at := Moment{r.phase, r.M.Position(), Mutating}
+	owner, isConstant := r.sentry.constants.Touch(r.Program, object)
+	if !isConstant || !r.head.Before(at) {
+		return
+	}
+	p := r.take(at.Position, Mutating)
+	p.Value = owner.Constant()
+	if r.matching() {
+		p.Hits = append(p.Hits, r.sentry.mutationHits(owner)...)
+	}
+	// No edit that gives an error can be made at such a point.
+	_ = r.arrive(p)
+}
+
+// take starts a point with what has gathered since the last one.
+func (r *run) take(at vm.Position, part Part) Point {
+	p := r.pending
+	r.pending = Point{}
+	p.Moment, p.Depth, p.Preparing = Moment{r.phase, at, part}, r.M.Depth(), r.M.Preparing()
+	p.Form, p.Active = r.form, r.active
+	return p
+}
+
+func (r *run) pointOf(e *vm.Event) Point {
+	p := r.take(e.Position, Whole)
+	p.Kind, p.Value, p.Err = e.Kind, e.Value, e.Err
+	if p.IsInstruction() {
+		f := r.M.Frame(p.Depth - 1)
+		p.PC, p.Index, p.Function, p.Entered = inspect.PCOf(f), f.Index, f.Func, f.Entered
+	} else if e.Kind == vm.Interrupted || e.Kind == vm.Limited {
+		p.Part = Inside
+	}
+	if r.matching() {
+		p.Hits = append(p.Hits, r.sentry.hits(e)...)
+	}
+	return p
+}
+
+// matching reports whether breakpoints are to be tested now.
+func (r *run) matching() bool { return r.active && (r.goal.heed != ignore || r.remembering()) }
+
+func (r *run) remembering() bool {
+	return r.active && r.phase >= r.goal.Phase && r.M.Clock() >= r.goal.remember
+}
+
+// arrive makes p the head of the run, and pauses there if the goal says so.
+func (r *run) arrive(p Point) error {
+	r.head = p
+	r.applyChanges()
+	if r.remembering() {
+		r.window.add(r)
+		if r.goal.patience--; r.goal.patience == 0 {
+			r.goal.remember = Never
+		}
+	}
+	if r.offer(&r.head) && !r.yield(struct{}{}) {
+		panic(abandoned{})
+	}
+	if r.h.counting && r.active && p.Kind == vm.Instruction {
+		r.countInstruction()
+	}
+	err := r.applyExit()
+	r.plan()
+	return err
+}
+
+// offer shows a point to the goal, and reports whether the run pauses there.
+func (r *run) offer(p *Point) bool {
+	h, g := r.h, r.goal
+	h.notePassing(r, p)
+	stops := g.heed != ignore && h.countHits(p, g.heed == obey)
+	reached := g.Reached(p)
+	r.deep = g.Level >= 0 && p.Phase == g.Phase && p.Clock >= g.From && p.Depth > g.Level
+	return reached || stops || h.interrupting.Load() ||
+		g.heed == obey && p.Kind == vm.Failed && !r.h.exitsAt(p) || r.isDeadEnd(p)
+}
+
+// isDeadEnd reports whether history, as it stands, goes no further than p.
+func (r *run) isDeadEnd(p *Point) bool {
+	if p.Part == Ending {
+		return p.Phase == len(r.h.calls) || p.Phase == 0 && p.Err != nil
+	}
+	return p.blocks() && !r.h.exitsAt(p)
+}
+
+// plan tells the machine what to report next.
+func (r *run) plan() {
+	g, m := r.goal, r.M
+	w := wishes{clock: m.Clock() + progressEvery, event: Never}
+	leaves := 0
+	if r.active && r.phase >= g.Phase {
+		w.clock = min(w.clock, g.remember)
+		if !r.deep {
+			w.clock = min(w.clock, g.From)
+		}
+		if m.Clock() >= g.From {
+			leaves = g.Level + 1
+		}
+	}
+	if r.remembering() {
+		w.event, leaves = m.Position().Event+eventsPerLook, math.MaxInt
+	} else {
+		r.window.drop(m)
+	}
+	if len(r.pending.Hits) > 0 {
+		w.clock, w.event = 0, 0
+	}
+	if r.active && (r.h.counting || !r.begun) {
+		w.clock = 0
+	}
+	if g.until != nil {
+		w.add(r, *g.until)
+	}
+	if r.nextEdit < len(r.h.edits) {
+		w.add(r, r.h.edits[r.nextEdit].At)
+	}
+	m.SetAlarm(w.clock)
+	m.SetEventAlarm(w.event)
+	m.WatchLeave(leaves)
+	variable := phrase.When(r.active, g.variable)
+	if r.matching() {
+		r.sentry.arm(r.h.breaks, r.h.epoch, variable)
+	} else {
+		r.sentry.arm(nil, -1, variable)
+	}
+	if w.mutations || r.sentry.waitsFor(breakpoints.Mutation) {
+		m.OnMutate(r.onMutate)
+	} else {
+		m.OnMutate(nil)
+	}
+	m.Observe(r.sentry.observed | g.observe)
+}
+
+// wishes is the first things that a machine must report.
+type wishes struct {
+	clock, event int64
+	mutations    bool
+}
+
+func (w *wishes) add(r *run, at Moment) {
+	switch {
+	case at.Phase != r.phase || at.Part == Ending:
+	case at.IsInstruction():
+		w.clock = min(w.clock, at.Clock)
+	case at.Part == Whole:
+		w.event = min(w.event, at.Event)
+	default:
+		// Whatever comes next will do, should the moment itself be missed.
+		w.clock, w.event = min(w.clock, at.Clock), min(w.event, at.Event+1)
+		w.mutations = w.mutations || at.Part == Mutating
+	}
+}
+
+// countInstruction goes through the journal, so that the window takes counts back.
+func (r *run) countInstruction() {
+	f := r.M.Frame(r.M.Depth() - 1)
+	counts := r.counts[f.Code]
+	if counts == nil {
+		counts = make([]int64, len(f.Code.Instructions()))
+		r.counts[f.Code] = counts
+	}
+	lisp.Store(r.M.Heap, &counts[f.Index], counts[f.Index]+1)
+}
