@@ -26,7 +26,7 @@ var decoded = vm.NewState(func(*vm.Machine) *decoders { return &decoders{} })
 // Machine returns a machine in the state of a fresh "emacs -Q --batch", in a few
 // milliseconds. Both host and log may be nil; see vm.Config.
 func (s *Setup) Machine(host vm.Host, log *vm.Log) (m *vm.Machine, err error) {
-	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable, Answers: s.options.Answers}
+	config := vm.Config{Table: primitiveTable(), Host: host, Log: log, Writable: s.writable, Allowed: s.allowed, Answers: s.options.Answers}
 	if s.image != nil {
 		m, err = s.fromImage(config)
 	} else {

@@ -119,6 +119,9 @@ func (p process) install(m *vm.Machine, program string) {
 // dropVersionControl keeps each visit of a file in a repository, such as those by
 // which ERT finds its tests, from complaining that it cannot start git.
 func dropVersionControl(m *vm.Machine) {
+	if some, _ := vm.Constant(m, "programs allowed", "", func() (bool, error) { return len(m.Allowed().Programs) > 0, nil }); some {
+		return
+	}
 	hook := m.Symbol(m.Intern("find-file-hook"))
 	var kept lisp.ListBuilder
 	for f := range m.Cell(hook, lisp.ValueCell).Items {

@@ -42,6 +42,10 @@ type Options struct {
 	Answers []string
 	// AllowWrite is the folders in which files may really be changed.
 	AllowWrite []string
+	// AllowRun is the programs that may be started, or "all".
+	AllowRun []string
+	// AllowNet is where sockets may be opened: each HOST, HOST:PORT or a socket's file.
+	AllowNet []string
 
 	// Dir is the default-directory, if not the working folder.
 	Dir string
@@ -62,6 +66,7 @@ type Setup struct {
 	file     string // the absolute name of options.File
 	folders  searchFolders
 	writable []string
+	allowed  vm.Allowed
 	visit    visit
 }
 
@@ -77,6 +82,9 @@ func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
 		return nil, err
 	}
 	if s.writable, err = s.existingFolders("--allow-write", options.AllowWrite); err != nil {
+		return nil, err
+	}
+	if s.allowed, err = s.findAllowed(); err != nil {
 		return nil, err
 	}
 	if s.visit, err = s.parseVisit(options.Buffer); err != nil {

@@ -109,6 +109,9 @@ func (m *Machine) HandlerBind(pairs []lisp.Value, body func() (lisp.Value, error
 // error that nothing handled comes back as a *lisp.Signal.
 func (m *Machine) Run(body func() (lisp.Value, error)) (lisp.Value, error) {
 	v, caught, err := m.guard(InternalHandler, lisp.Nil, body)
+	if len(m.handlers) == 0 && m.thread == 0 {
+		m.tellRefusals()
+	}
 	if stop := m.aborted; stop != nil && !isAbort(err) { // The body ended before it was heeded.
 		m.aborted = nil
 		return lisp.Nil, stop

@@ -225,6 +225,3 @@ func (l *Log) Close() {
 		l.resources = nil
 	}
 }
-
-// Close is Log.Close for a machine that has no Log.
-func (m *Machine) Close() { m.config.unlogged.Close() }

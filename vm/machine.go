@@ -25,6 +25,7 @@ type Config struct {
 	Answers []string
 	// Writable is the folders in which files may really be changed.
 	Writable []string
+	Allowed  Allowed
 	// Fact gives the value that the user's Emacs gave for a family's fact.
 	Fact func(m *Machine, name string) (lisp.Value, bool)
 	// Undefined, if set, may give another error than void-function.
@@ -34,8 +35,9 @@ type Config struct {
 // settings is what belongs to a machine but not to any moment of its run.
 type settings struct {
 	Config
-	unlogged  *Log                 // holds the resources of a machine with no Log
-	variables map[*lisp.String]int // the entries of the Environment
+	unlogged   *Log                 // holds the resources of a machine with no Log
+	variables  map[*lisp.String]int // the entries of the Environment
+	coroutines map[int]*coroutine   // by thread
 }
 
 // Machine runs Lisp. It must be used by one goroutine at a time, but for Interrupt.
@@ -44,19 +46,21 @@ type Machine struct {
 	Control
 	debugging
 
-	config     settings
-	buffer     *text.Buffer
-	subrs      map[string]*lisp.Subr
-	states     []any
-	madeCode   map[*lisp.String]*Code
-	logged     int // entries of the log that this run has passed
-	answered   int
-	onRedefine func(s *lisp.Symbol, old lisp.Value)
-	looking    bool
-	interrupt  atomic.Bool // something wants a checkpoint at once
-	asked      atomic.Bool // that something is Interrupt
-	spareExit  *exit
-	memory     memoryGuard
+	config                   settings
+	buffer                   *text.Buffer
+	subrs                    map[string]*lisp.Subr
+	states                   []any
+	madeCode                 map[*lisp.String]*Code
+	logged                   int // entries of the log that this run has passed
+	answered                 int
+	refusals                 []refusal
+	lastThread, threadStacks int
+	onRedefine               func(s *lisp.Symbol, old lisp.Value)
+	looking                  bool
+	interrupt                atomic.Bool // something wants a checkpoint at once
+	asked                    atomic.Bool // that something is Interrupt
+	spareExit                *exit
+	memory                   memoryGuard
 
 	// The value cells of the two depth limits, which every call consults.
 	maxDepth, maxBindings *lisp.Value
@@ -76,6 +80,9 @@ type Control struct {
 	events    int64 // see Position
 	work      int64 // forms evaluated, and polls by primitives
 	preparing int
+
+	thread   int
+	activity string
 }
 
 var (

@@ -43,6 +43,7 @@ func (m *Machine) settle(err error) error {
 	case *lisp.Signal:
 		return m.raise(m.signal(e))
 	case *UnsupportedError:
+		m.tellRefusals()
 		m.count(Lacking)
 		if stop := m.counted(Event{Kind: Lacking, Err: e}); stop != nil && stop != err { //nolint:errorlint // the hook's own error
 			return stop
@@ -79,7 +80,7 @@ func (m *Machine) signal(s *lisp.Signal) error {
 	i := m.findHandler(len(m.handlers), conditions)
 	var err error
 	if m.count(Signalled) {
-		err = m.counted(Event{Kind: Signalled, Value: failure, Handled: i >= 0 && !m.handlers[i].isBarrier()})
+		err = m.counted(Event{Kind: Signalled, Value: failure, Handled: i >= 0 && !m.handlers[i].onlyReports()})
 	}
 	for ; err == nil && i >= 0 && m.handlers[i].kind == BoundHandler; i = m.findHandler(i, conditions) {
 		err = m.callBoundHandler(i, failure)
@@ -93,7 +94,8 @@ func (m *Machine) signal(s *lisp.Signal) error {
 	if err := m.consultDebugger(&m.handlers[i], failure, conditions); err != nil {
 		return err
 	}
-	if m.handlers[i].isBarrier() {
+	if m.handlers[i].onlyReports() {
+		m.tellRefusals()
 		m.count(Failed)
 		if err := m.counted(Event{Kind: Failed, Value: failure}); err != nil {
 			return err

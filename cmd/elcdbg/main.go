@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"elcdbg/cmd/internal/cli"
+	"elcdbg/internal/base/cleanup"
 	"elcdbg/internal/base/crash"
 	"elcdbg/internal/base/heap"
 )
@@ -12,5 +13,8 @@ import (
 func main() {
 	heap.TuneCollector()
 	cli.ExitWhenFull()
-	os.Exit(int(cli.Report(os.Stderr, crash.Contain(cli.Profiled(newRoot().Execute)))))
+	cleanup.OnSignals()
+	status := cli.Report(os.Stderr, crash.Contain(cli.Profiled(newRoot().Execute)))
+	cleanup.Run()
+	os.Exit(int(status))
 }

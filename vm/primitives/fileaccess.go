@@ -8,6 +8,7 @@ import (
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files"
 	"elcdbg/vm/primitives/internal/host/files/overlay"
+	"elcdbg/vm/primitives/internal/host/permit"
 )
 
 // Access is a set of things to do with a file, as in a mode: 4 is reading, 2 is
@@ -24,16 +25,16 @@ type FileInfo struct {
 	Modified time.Time
 }
 
-// StatFile describes the file of an absolute name, if it allows that access. None
-// may be run, so that a search for a program finds nothing.
+// StatFile describes the file of an absolute name, if it allows that access. A
+// program counts as one that can be run only if the user has allowed it.
 func StatFile(m *vm.Machine, name string, access Access) (FileInfo, error) {
 	want := overlay.Permission(access)
-	if want&overlay.Execute != 0 {
-		return FileInfo{}, syscall.EACCES
-	}
 	info, err := files.FS(m).Stat(name, true)
 	if err == nil {
 		err = files.FS(m).Access(name, want)
+	}
+	if err == nil && want&overlay.Execute != 0 && !info.Mode.IsDir() && !permit.Program(m, name) {
+		err = syscall.EACCES
 	}
 	return FileInfo{info.Mode.IsDir(), info.Size, info.Modified}, err
 }

@@ -19,7 +19,9 @@ import (
 	"elcdbg/vm/primitives/internal/editing/search"
 	"elcdbg/vm/primitives/internal/editing/syntax"
 	"elcdbg/vm/primitives/internal/host/files"
+	"elcdbg/vm/primitives/internal/host/processes"
 	"elcdbg/vm/primitives/internal/host/system"
+	"elcdbg/vm/primitives/internal/host/threads"
 	"elcdbg/vm/primitives/internal/interaction/commands"
 	"elcdbg/vm/primitives/internal/interaction/display"
 	"elcdbg/vm/primitives/internal/interaction/keymaps"
@@ -49,6 +51,8 @@ func Families() []vm.Family {
 		system.Family,
 		coding.Family,
 		files.Family,
+		threads.Family,
+		processes.Family,
 		codecs.Family,
 		keymaps.Family,
 		commands.Family,

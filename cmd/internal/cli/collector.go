@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"elcdbg/internal/base/cleanup"
 	"elcdbg/internal/base/heap"
 )
 
@@ -14,6 +15,7 @@ func ExitWhenFull() {
 	heap.AfterCollections(func() bool {
 		if heap.Live() > budget+budget/4 {
 			fmt.Fprintf(os.Stderr, "elcdbg: this input needs more than the %d MiB of memory allowed; $GOMEMLIMIT sets that, as in GOMEMLIMIT=8GiB\n", budget>>20)
+			cleanup.Run()
 			os.Exit(int(BadInput))
 		}
 		return true

@@ -17,6 +17,8 @@ type Flags struct {
 	Libraries  []string
 	MaxSteps   uint64
 	AllowWrite []string
+	AllowRun   []string
+	AllowNet   []string
 	Buffer     string
 	Answers    []string
 
@@ -37,6 +39,8 @@ func (f *Flags) AddRunning(set *pflag.FlagSet) {
 	set.StringArrayVarP(&f.Libraries, "load", "l", nil, "load `LIBRARY` before FILE (repeatable)")
 	set.Uint64Var(&f.MaxSteps, "max-steps", 0, "stop after `N` steps (default: no limit)")
 	set.StringArrayVar(&f.AllowWrite, "allow-write", nil, "let the program really write under `DIR` (repeatable)")
+	set.StringArrayVar(&f.AllowRun, "allow-run", nil, "let the program start `PROGRAM`, or \"all\" (repeatable)")
+	set.StringArrayVar(&f.AllowNet, "allow-net", nil, "let the program connect to or listen at `HOST[:PORT]` (repeatable)")
 	set.StringVar(&f.Buffer, "buffer", "", "evaluate in a buffer that holds `FILE[:LINE]`")
 	set.StringArrayVar(&f.Answers, "answer", nil, "answer one minibuffer prompt with `TEXT` (repeatable)")
 }

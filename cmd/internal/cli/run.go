@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"elcdbg/internal/base/cleanup"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -99,8 +100,12 @@ func InterruptOnSignal(m interface{ Interrupt() }) (stop func()) {
 	signal.Notify(signals, os.Interrupt)
 	go func() {
 		if _, ok := <-signals; ok {
-			signal.Stop(signals)
 			m.Interrupt()
+		}
+		if _, ok := <-signals; ok {
+			const byInterrupt = 130
+			cleanup.Run()
+			os.Exit(byInterrupt)
 		}
 	}()
 	return func() {

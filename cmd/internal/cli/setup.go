@@ -40,6 +40,8 @@ func (f *Flags) Options(cmd *cobra.Command, file *loader.File) loader.Options {
 		Buffer:     f.Buffer,
 		Answers:    f.Answers,
 		AllowWrite: f.AllowWrite,
+		AllowRun:   f.AllowRun,
+		AllowNet:   f.AllowNet,
 		Notify:     f.Notify(cmd),
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,12 +86,15 @@ func eachFile(t *testing.T, version int, emacs string, test func(*file)) {
 				Emacs: emacs, Version: version, Dir: home, Env: append(oracle.Environment(), "HOME="+home),
 				File: must(loader.OpenFile(source.Compiled(version), nil))(t),
 			}
-			test(&file{
-				Source: source, t: t, version: version,
-				setup: must(loader.NewSetup(t.Context(), options))(t),
-				text:  must(os.ReadFile(source.Path()))(t),
-				cases: must(source.Cases(version))(t),
-			})
+			f := &file{Source: source, t: t, version: version, text: must(os.ReadFile(source.Path()))(t), cases: must(source.Cases(version))(t)}
+			if f.declares("allowed: t") {
+				if runtime.GOOS != "linux" || emacs == "none" {
+					t.Skip("it runs Linux's programs, with Emacs's library")
+				}
+				options.AllowRun, options.AllowNet = []string{vm.AllPrograms}, []string{"localhost", "./socket"}
+			}
+			f.setup = must(loader.NewSetup(t.Context(), options))(t)
+			test(f)
 		})
 	}
 }
@@ -137,8 +142,15 @@ func contrast(want, got string) string {
 	return "want " + excerpt(want) + "\n got " + excerpt(got)
 }
 
-func (f *file) compareCompiled(differs func(difference)) {
+func (f *file) machine() *vm.Machine {
 	m := must(f.setup.Machine(nil, nil))(f.t)
+	f.t.Cleanup(m.Close)
+	_ = os.Remove(filepath.Join(f.setup.Options().Dir, "socket")) // An earlier machine may have left it.
+	return m
+}
+
+func (f *file) compareCompiled(differs func(difference)) {
+	m := f.machine()
 	if err := f.setup.LoadFile(m); err != nil {
 		f.t.Fatal(err)
 	}
@@ -151,7 +163,7 @@ func (f *file) compareCompiled(differs func(difference)) {
 
 func (f *file) compareInterpreted() {
 	failed := f.t.Failed()
-	m := must(f.setup.Machine(nil, nil))(f.t)
+	m := f.machine()
 	lexical := lisp.Bool(!f.declares("lexical-binding: nil"))
 	reader := lisp.NewReader(m.Heap, lisp.AppendDecoded(nil, f.text))
 	for i, c := range f.cases {

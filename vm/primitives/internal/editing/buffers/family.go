@@ -21,6 +21,7 @@ var Family = vm.Family{
 
 // state is what a machine keeps of buffers that is in no buffer.
 type state struct {
+	onKill func(*vm.Machine, *text.Buffer) (veto bool, err error)
 	list   []*text.Buffer
 	byName map[string]*text.Buffer
 	suffix int // the last one given to the name of a hidden buffer

@@ -255,6 +255,11 @@ func Kill(m *vm.Machine, b *text.Buffer) error {
 			}
 		}
 	}
+	if warn := states.Of(m).onKill; warn != nil {
+		if veto, err := warn(m, b); veto || err != nil || !b.Live() {
+			return err
+		}
+	}
 	if wasShown(m, b) {
 		if err := CallIfDefined(m, symReplaceInWindows, b.Value()); err != nil || !b.Live() {
 			return err
@@ -281,6 +286,11 @@ func Kill(m *vm.Machine, b *text.Buffer) error {
 	}
 	setLocal(m, b, symMajorMode, symFundamental)
 	return reorder(m, b, without(All(m), b))
+}
+
+// OnKill has f called when a buffer is about to die, which it may forbid.
+func OnKill(m *vm.Machine, f func(*vm.Machine, *text.Buffer) (veto bool, err error)) {
+	states.Of(m).onKill = f
 }
 
 func runKillHooks(m *vm.Machine, b *text.Buffer) (agreed bool, err error) {

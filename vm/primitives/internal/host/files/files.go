@@ -15,6 +15,7 @@ import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files/overlay"
+	"elcdbg/vm/primitives/internal/host/permit"
 	"elcdbg/vm/text"
 )
 
@@ -33,12 +34,14 @@ type fileState struct {
 	umask   fs.FileMode
 	visited map[*text.Buffer]visitedFile
 	locked  map[string]bool
+	told    map[string]bool // notices
 }
 
 var state = vm.NewState(func(m *vm.Machine) *fileState {
 	umask, _ := vm.Constant(m, "umask", "", func() (fs.FileMode, error) { return overlay.Umask(), nil })
 	return &fileState{
-		fs:      overlay.New(m, &host{m: m, told: map[string]bool{}}),
+		fs:      overlay.New(m, host{m}),
+		told:    map[string]bool{},
 		umask:   umask,
 		visited: map[*text.Buffer]visitedFile{},
 		locked:  map[string]bool{},
@@ -49,17 +52,20 @@ var state = vm.NewState(func(m *vm.Machine) *fileState {
 func FS(m *vm.Machine) *overlay.FS { return state.Of(m).fs }
 
 // host says which of the overlay's changes are real, and tells the user of the others.
-type host struct {
-	m    *vm.Machine
-	told map[string]bool
-}
+type host struct{ m *vm.Machine }
 
-func (h *host) Allows(name string) bool {
+func (h host) Allows(name string) bool {
 	if h.m.Looking() {
 		return false
 	}
 	// The folders are resolved before the first change, which could plant a link.
-	allowed, _ := vm.Constant(h.m, "writable", "", func() ([]string, error) { return resolved(h.m.Writable()), nil })
+	allowed, _ := vm.Constant(h.m, "writable", "", func() ([]string, error) {
+		folders := h.m.Writable()
+		if shared, _ := permit.Temporary(h.m); shared != "" {
+			folders = append(slices.Clip(folders), shared)
+		}
+		return resolved(folders), nil
+	})
 	return slices.ContainsFunc(allowed, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
 }
 
@@ -78,16 +84,28 @@ func resolved(folders []string) []string {
 	return names
 }
 
-func (h *host) HeldBack(action string, names ...string) {
+func (h host) HeldBack(action string, names ...string) {
 	for i, name := range names {
 		names[i] = strconv.Quote(name)
 	}
-	notice := "kept in memory: " + action + " " + strings.Join(names, " to ") + " (--allow-write DIR lets it reach the disk)"
-	if !h.told[notice] {
-		lisp.StoreKey(h.m.Heap, h.told, notice, true)
-		h.m.Notice(notice)
+	NoticeOnce(h.m, "kept in memory: "+action+" "+strings.Join(names, " to ")+" (--allow-write DIR lets it reach the disk)")
+}
+
+// NoticeOnce tells the user of something about a file, unless that has been said.
+func NoticeOnce(m *vm.Machine, notice string) {
+	if told := state.Of(m).told; !told[notice] {
+		lisp.StoreKey(m.Heap, told, notice, true)
+		m.Notice(notice)
 	}
 }
+
+// Write is WriteFile with the program's default modes. It keeps data.
+func Write(m *vm.Machine, name string, data []byte, offset int64) error {
+	return FS(m).WriteFile(name, data, offset, masked(m, 0o666))
+}
+
+// IsAbsolute reports whether a name starts at a root.
+func IsAbsolute(name string) bool { return isRooted(name) }
 
 var (
 	symFileError        = lisp.Known("file-error")

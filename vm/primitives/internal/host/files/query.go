@@ -12,6 +12,7 @@ import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files/overlay"
+	"elcdbg/vm/primitives/internal/host/permit"
 	"elcdbg/vm/primitives/internal/host/system"
 )
 
@@ -83,15 +84,18 @@ func permits(want overlay.Permission) func(*overlay.FS, string) bool {
 	return func(f *overlay.FS, name string) bool { return f.Access(name, want) == nil }
 }
 
-// isExecutable denies it of the programs in exec-path, none of which can be started.
+// isExecutable denies it of the programs in exec-path that may not be started.
 func isExecutable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	name := goName(a[0])
+	if FS(m).Access(name, overlay.Execute) != nil {
+		return lisp.Nil, nil
+	}
 	for folder := range m.Value(symExecPath).Items {
 		if folder.IsString() && asDirectory(goName(folder)) == directory(name) && !isFolder(FS(m), name) {
-			return lisp.Nil, nil
+			return lisp.Bool(permit.Program(m, name)), nil
 		}
 	}
-	return lisp.Bool(FS(m).Access(name, overlay.Execute) == nil), nil
+	return lisp.T, nil
 }
 
 func isFolder(f *overlay.FS, name string) bool {

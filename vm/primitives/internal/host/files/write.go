@@ -114,7 +114,7 @@ func write(m *vm.Machine, a []lisp.Value, gzipped bool) error {
 	if err := m.Reserve(len(data) + int(min(max(offset, 0), overlay.MaxSize))); err != nil {
 		return err
 	}
-	if err := FS(m).WriteFile(goName(name), data, offset, masked(m, 0o666)); err != nil {
+	if err := Write(m, goName(name), data, offset); err != nil {
 		return Error(m, "Opening output file", err, name)
 	}
 	if after := m.Value(symPostAnnotation); m.IsFunction(after) {

@@ -1,5 +1,5 @@
 // Package system holds the primitives for what lies round a program: the time, the
-// environment, users, threads and processes.
+// environment and users.
 package system
 
 import (
@@ -17,8 +17,7 @@ import (
 // Family is the primitives for the operating system.
 var Family = vm.Family{
 	Name:       "system",
-	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, threadPrimitives, processPrimitives(), treeSitterPrimitives()),
-	Start:      startThread,
+	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, treeSitterPrimitives()),
 }
 
 var primitives = []vm.Primitive{
@@ -46,7 +45,6 @@ var primitives = []vm.Primitive{
 	vm.Def("malloc-trim", 0, 1, none),
 	vm.Def("profiler-cpu-running-p", 0, 0, none),
 	vm.Def("profiler-memory-running-p", 0, 0, none),
-	vm.Def("gnutls-available-p", 0, 0, none),
 	vm.Def("lcms2-available-p", 0, 0, none),
 	vm.Def("libxml-available-p", 0, 0, none),
 	vm.Def("native-comp-available-p", 0, 0, none),

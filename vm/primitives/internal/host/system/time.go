@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"slices"
 	"time"
 
 	"elcdbg/vm"
@@ -47,18 +46,12 @@ var timePrimitives = []vm.Primitive{
 	vm.Def("current-cpu-time", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
 		return lisp.Cons(lisp.Int(ask(m, "processor time", cpuTime).Microseconds()), lisp.BigInteger(million)), nil
 	}),
-	vm.Def("sleep-for", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		return lisp.Nil, sleep(m, a[0], a[1])
-	}),
 }
 
 var (
 	symCurrentTimeList = lisp.Known("current-time-list")
 	symList            = lisp.Known("list")
 	symInteger         = lisp.Known("integer")
-	symNumberp         = lisp.Known("numberp")
-	symTimerList       = lisp.Known("timer-list")
-	symTimerHandler    = lisp.Known("timer-event-handler")
 )
 
 // Now returns the time of day.
@@ -160,66 +153,4 @@ func timeConvert(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Cons(lisp.BigInteger(s.at(form.Big())), form), nil
 	}
 	return lisp.Nil, lisp.ErrorWith("Invalid time frequency", a[1])
-}
-
-// nap is the longest that a sleep goes without looking for timers and interrupts.
-const nap = 20 * time.Millisecond
-
-// sleep waits, and runs the timers that fall due. A replay does not wait again.
-func sleep(m *vm.Machine, seconds, milliseconds lisp.Value) error {
-	if !seconds.IsNumber() {
-		return lisp.WrongType(symNumberp, seconds)
-	}
-	length := seconds.Float()
-	if !seconds.IsFloat() {
-		length, _ = seconds.Big().Float64()
-	}
-	if milliseconds.IsTrue() {
-		n, err := lisp.CheckFixnum(milliseconds)
-		if err != nil {
-			return err
-		}
-		length += float64(n) / 1000
-	}
-	if length <= 0 || math.IsNaN(length) {
-		return nil
-	}
-	now := Now(m)
-	for end := now.Add(time.Duration(min(length, 1e9) * 1e9)); now.Before(end); {
-		now = ask(m, "sleep", func() time.Time {
-			time.Sleep(min(time.Until(end), nap))
-			return time.Now()
-		})
-		if err := cmp.Or(m.Spend(int(nap.Microseconds())), runTimers(m, now)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// runTimers runs the timers that are due. Each is a vector that starts with a flag
-// for having run, and HIGH, LOW and MICRO.
-func runTimers(m *vm.Machine, now time.Time) error {
-	for _, timer := range slices.Collect(m.Value(symTimerList).Items) {
-		slots := timer.Slots()
-		if len(slots) < 4 || slots[0].IsTrue() {
-			continue
-		}
-		if due, err := parseStamp(lisp.List(slots[1:4]...)); err != nil || due.compare(stampOf(now)) > 0 {
-			continue
-		}
-		m.SetSlot(timer, 0, lisp.T)
-		if _, err := m.Call(symTimerHandler, timer); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// RunTimers runs the timers that are due now.
-func RunTimers(m *vm.Machine) error {
-	if m.Value(symTimerList).IsNil() {
-		return nil
-	}
-	return runTimers(m, Now(m))
 }

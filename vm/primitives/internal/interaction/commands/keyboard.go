@@ -2,11 +2,13 @@ package commands
 
 import (
 	"slices"
+	"time"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/numbers"
-	"elcdbg/vm/primitives/internal/host/system"
+	"elcdbg/vm/primitives/internal/host/processes"
+	"elcdbg/vm/primitives/internal/host/threads"
 	"elcdbg/vm/primitives/internal/interaction/keymaps"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -43,7 +45,7 @@ var queues = []string{"unread-post-input-method-events", "unread-command-events"
 func nextEvent(r *script.Run, prompt lisp.Value, wait bool) (event lisp.Value, ok bool) {
 	k := keyboardOf(r)
 	if !hasPutBack(r) && r.Var("executing-kbd-macro").IsNil() {
-		r.Fail(system.RunTimers(r.Machine))
+		attend(r, 0)
 	}
 	event, again, ok := putBack(r)
 	if !ok && r.Var("executing-kbd-macro").IsTrue() {
@@ -60,6 +62,21 @@ func nextEvent(r *script.Run, prompt lisp.Value, wait bool) (event lisp.Value, o
 	lisp.Store(r.Heap, &k.eventsRead, k.eventsRead+1)
 	r.SetVar("last-input-event", event)
 	return event, true
+}
+
+// attend does what Emacs does while it waits for input: it runs timers and filters, and
+// the commands for special events such as a file's change.
+func attend(r *script.Run, patience time.Duration) {
+	if !r.OK() {
+		return
+	}
+	for r.Fail(processes.AwaitInput(r.Machine, patience)); r.OK() && threads.HasEvent(r.Machine); {
+		event := threads.NextEvent(r.Machine)
+		if command := r.Prim("lookup-key", r.Var("special-event-map"), lisp.Vector(event.Car())); command.IsTrue() {
+			r.SetVar("last-input-event", event)
+			r.Lisp("command-execute", command, lisp.Nil, lisp.Vector(event), lisp.T)
+		}
+	}
 }
 
 // putBack takes an event from the queues. Unless marked as new, it has been read before.
@@ -135,7 +152,7 @@ func readEvent(r *script.Run, a []lisp.Value) lisp.Value {
 	// A timer may put an event back.
 	const slice = 0.02
 	for left := numbers.ToFloat(seconds); left > 0 && !ok && r.OK(); left -= slice {
-		r.Prim("sleep-for", r.Float(min(left, slice)))
+		attend(r, time.Duration(min(left, slice)*float64(time.Second)))
 		event, ok = nextEvent(r, a[0], false)
 	}
 	return event
@@ -170,7 +187,7 @@ func hasPutBack(r *script.Run) bool {
 func inputPendingP(r *script.Run, a []lisp.Value) lisp.Value {
 	pending := hasPutBack(r)
 	if !pending && a[0].IsTrue() {
-		r.Fail(system.RunTimers(r.Machine))
+		attend(r, 0)
 	}
 	return lisp.Bool(pending)
 }

@@ -107,6 +107,7 @@ func (f *FS) create(p *place, mode fs.FileMode, target string) error {
 	}
 	info := p.info
 	f.attach(p, &node{info: &info})
+	f.changed(Created, p, "")
 	return nil
 }
 
@@ -171,6 +172,7 @@ func (f *FS) writeMemory(p *place, data []byte, offset int64) error {
 	lisp.Store(f.m.Heap, &p.node.data, contents)
 	lisp.Store(f.m.Heap, &p.node.disk, "")
 	f.host.HeldBack("writing", p.path)
+	f.changed(Written, p, "")
 	return nil
 }
 
@@ -248,6 +250,7 @@ func (f *FS) Remove(name string, dir bool) error {
 	}
 	f.attach(p, nil)
 	f.host.HeldBack("deleting", p.path)
+	f.changed(Deleted, p, "")
 	return nil
 }
 
@@ -305,6 +308,7 @@ func (f *FS) Rename(old, name string) error {
 		return err
 	}
 	f.host.HeldBack("renaming", from.path, to.path)
+	f.changed(Moved, from, to.path)
 	return nil
 }
 
@@ -336,5 +340,6 @@ func (f *FS) amend(name string, follow bool, onDisk func(path string) error, inM
 		f.host.HeldBack("changing the attributes of", p.path)
 	}
 	f.update(p, inMemory)
+	f.changed(Amended, p, "")
 	return nil
 }

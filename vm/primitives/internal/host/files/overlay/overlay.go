@@ -43,6 +43,25 @@ const (
 	Read
 )
 
+// Change is something that was done in memory alone.
+type Change struct {
+	Kind          ChangeKind
+	Name, NewName string // resolved; only a move has the second
+	Folder        bool
+}
+
+// ChangeKind says what a Change did.
+type ChangeKind int
+
+// The kinds of change.
+const (
+	Created ChangeKind = iota
+	Written
+	Amended
+	Deleted
+	Moved
+)
+
 // A Host stands between the overlay and the user.
 type Host interface {
 	// Allows reports whether the file with this resolved name may really change.
@@ -54,14 +73,24 @@ type Host interface {
 // FS is a file system. What it learns of the disk goes through the machine's log,
 // and its changes in memory through the journal.
 type FS struct {
-	m      *vm.Machine
-	host   Host
-	roots  node // holds a child for each volume
-	inodes uint64
+	m        *vm.Machine
+	host     Host
+	roots    node // holds a child for each volume
+	inodes   uint64
+	observer func(*vm.Machine, Change)
 }
 
 // New returns a file system that shows the disk unchanged.
 func New(m *vm.Machine, host Host) *FS { return &FS{m: m, host: host} }
+
+// Observe has observer told of each Change from now on.
+func (f *FS) Observe(observer func(*vm.Machine, Change)) { f.observer = observer }
+
+func (f *FS) changed(kind ChangeKind, p *place, newName string) {
+	if f.observer != nil {
+		f.observer(f.m, Change{kind, p.path, newName, p.info.Mode.IsDir()})
+	}
+}
 
 // A node is a file that was changed in memory, or a folder that leads to one.
 type node struct {
@@ -197,6 +226,24 @@ func (f *FS) Stat(name string, follow bool) (Info, error) {
 		return Info{}, err
 	}
 	return p.info, nil
+}
+
+// Resolve returns the name of a file that exists, free of links and dots.
+func (f *FS) Resolve(name string) (string, error) {
+	p, err := f.existing(name, true)
+	if err != nil {
+		return "", err
+	}
+	return p.path, nil
+}
+
+// InMemory reports whether a file's contents are not those that the disk has under its name.
+func (f *FS) InMemory(name string) bool {
+	if len(f.roots.children) == 0 {
+		return false
+	}
+	p, err := f.existing(name, true)
+	return err == nil && p.node.disk != p.path
 }
 
 // Access fails unless the user has the given permissions for a file.
