@@ -32,7 +32,7 @@ func (m *model) header() row {
 func (m *model) status() row {
 	stop := m.scene.Stop
 	badge := func(text string, s style) row {
-		return row{{" " + text + " ", s}, {when(stop.Loading, " while loading"), plain}}
+		return row{{" " + text + " ", s}, {when(stop.Loading, " while loading") + when(stop.Within != "" && m.job == nil, " in "+stop.Within), plain}}
 	}
 	switch {
 	case m.job != nil && m.job.asking:

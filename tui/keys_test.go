@@ -107,7 +107,7 @@ func TestErrorStop(t *testing.T) {
 }
 
 func TestUnsupportedStop(t *testing.T) {
-	open(t, motions(t, "(mo-connect)")).keys("c").sees("unsupported: make-network-process", "R return").keys("R42\rc").sees("⇒ (got 42)")
+	open(t, motions(t, "(mo-connect)")).keys("c").sees("unsupported: make-serial-process", "R return").keys("R42\rc").sees("⇒ (got 42)")
 }
 
 func TestFailingFormIsSkipped(t *testing.T) {

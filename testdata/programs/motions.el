@@ -52,7 +52,7 @@
 
 (defun mo-grows (x) (nconc '(a) (list x)))
 
-(defun mo-connect () (list 'got (make-network-process :name "none")))
+(defun mo-connect () (list 'got (make-serial-process :name "none")))
 
 (defun mo-ask () (concat "hello " (read-string "Name: ")))
 

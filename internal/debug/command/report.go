@@ -57,7 +57,7 @@ func Describe(s *session.Session) string {
 	if snap.Stop.Reason != view.Ready {
 		head = fmt.Sprintf("[%d] %s", snap.Progress.Clock, head)
 	}
-	report := []string{head}
+	report := []string{head + when(snap.Stop.Within != "", ", in "+snap.Stop.Within)}
 	if len(snap.Frames) > 0 {
 		report = append(report, "  "+place(snap.Frames[snap.Selected])+"  "+snap.Explanation)
 	}

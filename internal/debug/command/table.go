@@ -158,6 +158,10 @@ func looking() []Command {
 	}, {
 		Name: "buffer", Help: "show the current buffer around point", run: showing(showBuffer),
 	}, {
+		Name: "processes", Help: "list the programs and connections, and what was not allowed", run: listProcesses,
+	}, {
+		Name: "threads", Help: "list the threads, and where each is", run: listThreads,
+	}, {
 		Name: "counts", Help: "toggle counts of how often each instruction ran",
 		Detail: "Code that never ran has a dash. Counting makes a run slower.",
 		Keys:   runs("counts", "#"), run: toggleCounts,

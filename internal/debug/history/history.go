@@ -82,7 +82,6 @@ func (h *History) Open(file *inspect.File) error {
 func (h *History) Close() {
 	if h.stay(); h.run != nil {
 		h.run.close()
-		h.run.M.Close()
 	}
 	h.log.Close()
 	h.run = nil

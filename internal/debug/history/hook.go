@@ -66,8 +66,8 @@ func (r *run) delaysStart(e *vm.Event) bool {
 
 func (r *run) noteDeparture(e *vm.Event) {
 	frame, left := r.M.Depth()-1, r.pending.Left
-	if len(left) == 0 || frame < left[len(left)-1].Frame {
-		r.pending.Left = append(left, Departure{frame, e.Value, e.Unwinding})
+	if len(left) == 0 || frame < left[len(left)-1].Frame || r.M.Thread() != left[len(left)-1].Thread {
+		r.pending.Left = append(left, Departure{r.M.Thread(), frame, e.Value, e.Unwinding})
 	}
 	if r.deep && frame <= r.goal.Level {
 		r.deep = false
@@ -126,7 +126,7 @@ func (r *run) take(at vm.Position, part Part) Point {
 	p := r.pending
 	r.pending = Point{}
 	p.Moment, p.Depth, p.Preparing = Moment{r.phase, at, part}, r.M.Depth(), r.M.Preparing()
-	p.Form, p.Active = r.form, r.active
+	p.Form, p.Active, p.Thread = r.form, r.active, r.M.Thread()
 	return p
 }
 

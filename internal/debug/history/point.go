@@ -55,8 +55,9 @@ type Point struct {
 	Value lisp.Value   // an error's data, or the phase's result
 	Err   error        // why the run cannot simply go on
 
-	Form  *TopLevel // that is loading
-	Depth int       // of frames
+	Form   *TopLevel // that is loading
+	Depth  int       // of frames
+	Thread int       // whose frames those are
 	// Of an instruction: its place, and the clock at which its frame began.
 	PC, Index int
 	Function  *lisp.Func
@@ -76,9 +77,9 @@ type TopLevel struct {
 
 // A Departure is the end of a frame.
 type Departure struct {
-	Frame     int
-	Value     lisp.Value
-	Unwinding bool
+	Thread, Frame int
+	Value         lisp.Value
+	Unwinding     bool
 }
 
 // IsStep reports whether p is an instruction that the user can step to.

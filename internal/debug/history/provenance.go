@@ -12,6 +12,9 @@ type provenance struct {
 	frames []shadow // by index in the machine
 	last   int      // the frame of the latest instruction
 	exit   int64    // the source of what the latest throw or signal carries
+
+	thread int
+	parked map[int]provenance // the other threads'
 }
 
 type shadow struct {
@@ -25,6 +28,15 @@ type shadow struct {
 }
 
 func (t *provenance) observe(m *vm.Machine, p *Point) {
+	if p.Thread != t.thread {
+		if t.parked == nil {
+			t.parked = map[int]provenance{}
+		}
+		parked := t.parked
+		parked[t.thread] = *t
+		*t = parked[p.Thread]
+		t.thread, t.parked = p.Thread, parked
+	}
 	switch top := m.Depth() - 1; {
 	case p.IsInstruction():
 		t.step(m, top)

@@ -193,4 +193,5 @@ func (r *run) advance(g *Goal) {
 func (r *run) close() {
 	r.window.toHead(r)
 	r.cancel()
+	r.M.Close()
 }

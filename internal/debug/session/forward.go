@@ -128,11 +128,14 @@ func (s *Session) within(level int, accept func(*history.Point) bool) (*history.
 	for oldest < r.M.Depth()-1 && r.M.Frame(oldest).Kind != vm.CodeFrame {
 		oldest++
 	}
-	anywhere := false
+	anywhere, thread := false, r.M.Thread()
 	g := s.h.Forward(nil)
 	g.Level = level
 	g.Reached = func(p *history.Point) bool {
 		for _, d := range p.Left {
+			if d.Thread != thread {
+				continue
+			}
 			if d.Frame == level && exit.Frame < 0 {
 				*exit = d
 			}
@@ -141,7 +144,7 @@ func (s *Session) within(level int, accept func(*history.Point) bool) (*history.
 		if anywhere {
 			g.Level = -1
 		}
-		return p.IsStep() && (anywhere || p.Depth <= g.Level) && accept(p)
+		return p.IsStep() && (anywhere || p.Thread == thread && p.Depth <= g.Level) && accept(p)
 	}
 	return g, exit
 }

@@ -78,13 +78,13 @@ func (s *Session) ReverseNext() error {
 	if !ok || caller < 0 && (f.Kind != vm.CodeFrame || f.Entered >= s.h.Shown().Clock) {
 		return s.Back(1)
 	}
-	level, since := s.selected+1, f.Entered
+	level, since, thread := s.selected+1, f.Entered, s.machine().Thread()
 	if caller >= 0 {
 		since = s.machine().Frame(caller).Entered
 	}
 	return s.retreat(func() (history.Moment, bool, error) {
 		return s.h.LastInstruction(since, level, func(p *history.Point) bool {
-			return p.Depth <= caller+1 || p.Depth <= level && p.Clock >= f.Entered
+			return p.Thread == thread && (p.Depth <= caller+1 || p.Depth <= level && p.Clock >= f.Entered)
 		})
 	})
 }
@@ -96,7 +96,7 @@ func (s *Session) ReverseFinish() error {
 		return s.Back(1)
 	}
 	r, start := s.program(), s.h.Start()
-	caller := r.InnermostCode(s.selected)
+	caller, thread := r.InnermostCode(s.selected), r.M.Thread()
 	return s.retreat(func() (history.Moment, bool, error) {
 		switch {
 		case caller < 0:
@@ -105,7 +105,7 @@ func (s *Session) ReverseFinish() error {
 		case f.Kind != vm.CodeFrame && caller == s.selected-1 && r.InnermostCode(r.M.Depth()) == caller:
 			return history.InstructionAt(start.Phase, f.Entered-1), true, nil
 		}
-		return s.h.LastInstruction(r.M.Frame(caller).Entered, caller+1, func(p *history.Point) bool { return p.Depth <= caller+1 })
+		return s.h.LastInstruction(r.M.Frame(caller).Entered, caller+1, func(p *history.Point) bool { return p.Thread == thread && p.Depth <= caller+1 })
 	})
 }
 

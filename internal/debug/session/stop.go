@@ -19,6 +19,7 @@ func (s *Session) settle(reason view.Reason) {
 	s.h.Calm()
 	p := s.h.Here()
 	s.stop = view.Stop{Reason: view.Stepped, Summary: "step", Loading: p.Phase == 0 && p.Part != history.Ending}
+	s.stop.Within = s.machine().Activity()
 	switch {
 	case reason == "" && p.Stops():
 		s.describeHits(p)

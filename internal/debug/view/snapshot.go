@@ -70,6 +70,8 @@ type Stop struct {
 	Notes []string
 	// Loading is set while the file's own top-level forms run.
 	Loading bool
+	// Within is the filter, sentinel, timer or thread that runs, or "".
+	Within string
 }
 
 // Progress is a place in a run, in instructions.

@@ -13,6 +13,7 @@ import (
 type State struct {
 	Clock       int64             `json:"clock"`
 	Stop        Reason            `json:"stop"`
+	Within      string            `json:"within,omitempty"`
 	Function    *string           `json:"function"`
 	PC          *int              `json:"pc"`
 	Op          *string           `json:"op"`
@@ -38,7 +39,7 @@ type StateBinding struct {
 // State describes the machine and the frame at an index, which may be -1. The
 // clock and the outcome are left for the caller.
 func (w Viewer) State(selected int) State {
-	state := State{Stack: []string{}, Frames: []string{}, Bindings: []StateBinding{}}
+	state := State{Within: w.M.Activity(), Stack: []string{}, Frames: []string{}, Bindings: []StateBinding{}}
 	if selected >= 0 {
 		f := w.M.Frame(selected)
 		if state.Function = new(w.FrameName(f)); f.Kind == vm.CodeFrame {

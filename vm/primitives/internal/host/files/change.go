@@ -62,7 +62,7 @@ var changePrimitives = []vm.Primitive{
 		return lisp.Nil, err
 	}),
 	vm.Def("make-temp-file-internal", 4, 4, makeTempFile),
-	vm.Def("unix-sync", 0, 0, constant(lisp.Nil)), // no write is left waiting
+	vm.Def("unix-sync", 0, 0, vm.Always(lisp.Nil)), // no write is left waiting
 }
 
 var (

@@ -23,7 +23,7 @@ import (
 var Family = vm.Family{
 	Name: "files",
 	Primitives: slices.Concat(namePrimitives, queryPrimitives, folderPrimitives,
-		changePrimitives, visitPrimitives, []vm.Primitive{
+		changePrimitives, aclPrimitives, visitPrimitives, []vm.Primitive{
 			vm.Def("insert-file-contents", 1, 5, insertFileContents),
 			vm.Def("write-region", 3, 7, writeRegion),
 		}),
@@ -138,8 +138,3 @@ func Error(m *vm.Machine, action string, err error, names ...lisp.Value) error {
 
 // goName returns the bytes of a file's name, which must be a string.
 func goName(name lisp.Value) string { return name.Str().String() }
-
-// constant is a primitive with one answer.
-func constant(v lisp.Value) vm.Func {
-	return func(*vm.Machine, []lisp.Value) (lisp.Value, error) { return v, nil }
-}

@@ -49,13 +49,6 @@ var queryPrimitives = []vm.Primitive{
 	vm.Def("file-attributes-lessp", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return m.CallPrimitive("string-lessp", a[0].Car(), a[1].Car())
 	}),
-	// These answer as an Emacs that was built without access lists and SELinux.
-	onFile("file-acl", 1, 1, constant(lisp.Nil)),
-	onFile("set-file-acl", 2, 2, constant(lisp.Nil)),
-	onFile("set-file-selinux-context", 2, 2, constant(lisp.Nil)),
-	onFile("file-selinux-context", 1, 1, func(*vm.Machine, []lisp.Value) (lisp.Value, error) {
-		return lisp.List(lisp.Nil, lisp.Nil, lisp.Nil, lisp.Nil), nil
-	}),
 	onFile("file-system-info", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		sizes, err := FS(m).Space(goName(a[0]))
 		var list lisp.ListBuilder

@@ -31,12 +31,12 @@ var visitPrimitives = []vm.Primitive{
 	}),
 	onFile("file-locked-p", 1, 1, fileLocked),
 	// Batch Emacs never saves by itself, and has no dialogs.
-	vm.Def("recent-auto-save-p", 0, 0, constant(lisp.Nil)),
-	vm.Def("clear-buffer-auto-save-failure", 0, 0, constant(lisp.Nil)),
+	vm.Def("recent-auto-save-p", 0, 0, vm.Always(lisp.Nil)),
+	vm.Def("clear-buffer-auto-save-failure", 0, 0, vm.Always(lisp.Nil)),
 	vm.Def("set-buffer-auto-saved", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, m.Set(symSavedSize, lisp.Int(m.Buffer().End()-1))
 	}),
-	vm.Def("next-read-file-uses-dialog-p", 0, 0, constant(lisp.Nil)),
+	vm.Def("next-read-file-uses-dialog-p", 0, 0, vm.Always(lisp.Nil)),
 	vm.Def("set-binary-mode", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if _, err := m.CheckSymbol(a[0]); err != nil {
 			return lisp.Nil, err

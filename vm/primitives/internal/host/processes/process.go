@@ -179,6 +179,13 @@ func newProcess(m *vm.Machine, kind, options lisp.Value) (p *process, err error)
 	return p, err
 }
 
+// Dead returns a process that has ended, and is in no list.
+func Dead(m *vm.Machine, name string) lisp.Value {
+	p, _ := newProcess(m, symReal, lisp.List(keyName, lisp.Str(name))) // With no buffer it cannot fail.
+	p.status = status{symExit, 0, "finished\n"}
+	return p.Value()
+}
+
 func or(v, otherwise lisp.Value) lisp.Value {
 	if v.IsNil() {
 		return otherwise

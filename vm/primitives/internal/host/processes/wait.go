@@ -240,6 +240,11 @@ func take(m *vm.Machine, in world.Interest, until time.Time) (world.Event, error
 		Event  world.Event
 		Length time.Duration
 	}
+	for m.Interrupted() { // The debugger may ask again and again, which need not be logged.
+		if err := m.Poll(); err != nil {
+			return world.Event{}, err
+		}
+	}
 	result, err := vm.Take(m, "wait", "", func() (waited, error) {
 		in.Patience, in.Interrupted = min(time.Until(until), nap), m.Interrupted
 		start := time.Now()

@@ -17,7 +17,8 @@ import (
 // Family is the primitives for the operating system.
 var Family = vm.Family{
 	Name:       "system",
-	Primitives: slices.Concat(primitives, userPrimitives, timePrimitives, treeSitterPrimitives()),
+	Primitives: slices.Concat(primitives, userPrimitives, procPrimitives, timePrimitives, treeSitterPrimitives()),
+	Facts:      map[string]string{"pdumper-stats": "(pdumper-stats)"},
 }
 
 var primitives = []vm.Primitive{
@@ -40,8 +41,10 @@ var primitives = []vm.Primitive{
 	vm.Def("dbus--init-bus", 1, 2, noBus),
 	vm.Def("dbus-get-unique-name", 1, 1, noBus),
 	vm.Def("dbus-message-internal", 3, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return noBus(m, a[1:]) }),
-	vm.Def("pdumper-stats", 0, 0, none),
-	vm.Def("memory-info", 0, 0, none),
+	vm.Def("pdumper-stats", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
+		stats, _ := m.Fact("pdumper-stats") // of the Emacs that made the image
+		return stats, nil
+	}),
 	vm.Def("malloc-trim", 0, 1, none),
 	vm.Def("profiler-cpu-running-p", 0, 0, none),
 	vm.Def("profiler-memory-running-p", 0, 0, none),
@@ -55,11 +58,12 @@ var primitives = []vm.Primitive{
 var (
 	symEnvironment = lisp.Known("process-environment")
 	symBusError    = lisp.Known("dbus-error")
+	symNumberp     = lisp.Known("numberp")
 	symKillHook    = lisp.Known("kill-emacs-hook")
 )
 
 // none answers a question about something that the machine does not have.
-func none(*vm.Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }
+var none = vm.Always(lisp.Nil)
 
 // noBus fails as on a machine with no D-Bus, which libraries expect while they load.
 func noBus(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {

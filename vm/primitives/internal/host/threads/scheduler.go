@@ -41,6 +41,7 @@ func (s *scheduler) pass(m *vm.Machine) error {
 		return nil
 	}
 	lisp.Store(m.Heap, &me.turn, s.next(m))
+	m.Assign(&me.frames, backtrace(m))
 	matched, err := m.CallPrimitive("match-data", lisp.T)
 	if err != nil {
 		return err
@@ -111,6 +112,7 @@ func (t *thread) run(m *vm.Machine) error {
 
 func (s *scheduler) bury(m *vm.Machine, t *thread) {
 	lisp.Store(m.Heap, &t.ended, true)
+	m.Assign(&t.frames, lisp.Nil)
 	lisp.Store(m.Heap, &s.live, slices.DeleteFunc(slices.Clone(s.live), func(other *thread) bool { return other == t }))
 	s.release(m, t.Value(), true)
 	Stir(m)

@@ -46,6 +46,12 @@ var primitives = []vm.Primitive{
 	vm.Def("thread-name", 1, 1, field(symThreadp, func(t *thread) lisp.Value { return t.name })),
 	vm.Def("thread--blocker", 1, 1, field(symThreadp, func(t *thread) lisp.Value { return t.blocker })),
 	vm.Def("thread-live-p", 1, 1, field(symThreadp, func(t *thread) lisp.Value { return lisp.Bool(!t.ended) })),
+	vm.Def("backtrace--frames-from-thread", 1, 1, on(symThreadp, func(m *vm.Machine, t *thread, _ []lisp.Value) (lisp.Value, error) {
+		if t == schedulers.Of(m).current {
+			return backtrace(m), nil
+		}
+		return t.frames, nil
+	})),
 	vm.Def("thread-join", 1, 1, on(symThreadp, join)),
 	vm.Def("thread-signal", 3, 3, on(symThreadp, signal)),
 }
@@ -63,6 +69,7 @@ type thread struct {
 	stacks                 *vm.Thread // nil for the main thread
 	name, function, result lisp.Value
 	ended                  bool
+	frames                 lisp.Value // as they were when it last paused
 
 	turn    int        // those that can run do so in this order
 	blocker lisp.Value // the thread, mutex or condition variable that it waits for
@@ -141,6 +148,18 @@ func makeThread(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	t.stacks, t.turn = m.NewThread("thread "+Name(t.Value())), t.number
 	lisp.Store(m.Heap, &s.live, append(slices.Clip(s.live), t))
 	return t.Value(), nil
+}
+
+// backtrace lists the running thread's frames, innermost first, as backtrace-frame gives each.
+func backtrace(m *vm.Machine) (list lisp.Value) {
+	for i := range m.Depth() {
+		if f := m.Frame(i); f.Kind == vm.FormFrame {
+			list = lisp.Cons(lisp.Cons(lisp.Nil, f.Form), list)
+		} else {
+			list = lisp.Cons(lisp.Cons(lisp.T, lisp.Cons(f.Callee, lisp.List(f.Args...))), list)
+		}
+	}
+	return list
 }
 
 func join(m *vm.Machine, t *thread, _ []lisp.Value) (lisp.Value, error) {

@@ -332,6 +332,17 @@ func (f *FS) list(p *place) ([]string, error) {
 	}), nil
 }
 
+// HasACL reports whether a file has an access list that says more than its mode, and
+// whether it could have one.
+func (f *FS) HasACL(name string) (extended, possible bool) {
+	p, err := f.look(name, true)
+	if err != nil || p.node.disk == "" {
+		return false, err == nil
+	}
+	extended, err = vm.Take(f.m, "acl", p.node.disk, func() (bool, error) { return hasACL(p.node.disk) })
+	return extended, err == nil
+}
+
 // Space returns the total, free and available bytes of the disk that a file is
 // on, or nothing if the system does not tell.
 func (f *FS) Space(name string) ([]int64, error) {
