@@ -26,6 +26,7 @@ type refusal struct {
 	what, flag string
 	count      int
 	told       bool
+	last       Position
 }
 
 // Refuse counts an attempt at something that a flag would allow. The user hears of it
@@ -36,7 +37,10 @@ func (m *Machine) Refuse(what, flag string) {
 	if i < 0 {
 		i, all = len(all), append(all, refusal{what: what, flag: flag})
 	}
-	all[i].count++
+	// One search meets a program in each folder that is a link to its own.
+	if r := &all[i]; r.count == 0 || r.last != m.position() {
+		r.count, r.last = r.count+1, m.position()
+	}
 	lisp.Store(m.Heap, &m.refusals, all)
 }
 

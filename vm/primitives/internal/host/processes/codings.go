@@ -13,6 +13,7 @@ var (
 	symForWrite      = lisp.Known("coding-system-for-write")
 	symDefaultCoding = lisp.Known("default-process-coding-system")
 	symInheritCoding = lisp.Known("inherit-process-coding-system")
+	symUTF8          = lisp.Known("utf-8-unix")
 	keyCoding        = lisp.Known(":coding")
 )
 
@@ -24,7 +25,9 @@ func codings(m *vm.Machine, call []lisp.Value) (decoding, encoding lisp.Value, e
 	if call != nil && (decoding.IsNil() || encoding.IsNil()) {
 		pair, err = coding.ForOperation(m, call)
 	}
-	pair = or(pair, m.Value(symDefaultCoding))
+	if pair = or(pair, m.ValueIn(m.Symbol(symDefaultCoding), m.Buffer())); pair.IsMissing() {
+		pair = lisp.Cons(symUTF8, symUTF8) // With no library it is void.
+	}
 	return or(decoding, pair.Car()), or(encoding, pair.Cdr()), err
 }
 

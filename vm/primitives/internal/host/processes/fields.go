@@ -87,6 +87,7 @@ var fieldPrimitives = []vm.Primitive{
 			return lisp.Nil, err
 		}
 		m.Assign(&p.thread, v)
+		lisp.Store(m.Heap, &p.pinned, true)
 		threads.Stir(m)
 		return v, nil
 	}),

@@ -153,8 +153,7 @@ func (p *process) report(m *vm.Machine, e world.Event) error {
 	}
 	if p.settle(m, e); e.Ends() {
 		lisp.Store(m.Heap, &p.channel, 0)
-		// With no library the variable is void, and its standard value holds.
-		if e.Kind != world.Failed && m.ValueIn(m.Symbol(symDeleteExited), m.Buffer()).IsTrue() {
+		if e.Kind != world.Failed && isOn(m, symDeleteExited) {
 			unlist(m, p)
 		}
 	}

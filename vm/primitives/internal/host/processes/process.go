@@ -72,6 +72,7 @@ type process struct {
 
 	channel int // in the world, or 0 once its end has been reported
 	status  status
+	pinned  bool   // only its thread reads it
 	paused  bool   // a connection that stop-process was called on
 	held    []byte // the start of a character that has yet to come whole
 	outputs int    // how often output has come
@@ -184,6 +185,11 @@ func Dead(m *vm.Machine, name string) lisp.Value {
 	p, _ := newProcess(m, symReal, lisp.List(keyName, lisp.Str(name))) // With no buffer it cannot fail.
 	p.status = status{symExit, 0, "finished\n"}
 	return p.Value()
+}
+
+// isOn reports whether a variable that Emacs starts as t still is. With no library it is void.
+func isOn(m *vm.Machine, variable lisp.Value) bool {
+	return m.ValueIn(m.Symbol(variable), m.Buffer()).IsTrue()
 }
 
 func or(v, otherwise lisp.Value) lisp.Value {

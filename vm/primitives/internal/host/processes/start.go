@@ -126,7 +126,7 @@ func (p *process) connect(m *vm.Machine, options lisp.Value, program *world.Prog
 		if kinds[i].IsTrue() && kinds[i] != symPty && kinds[i] != symPipe {
 			return files.Error(m, "Unknown connection type", syscall.EINVAL, kinds[i])
 		}
-		*terminal = kinds[i] == symPty || kinds[i].IsNil() && m.Value(symConnectionType).IsTrue()
+		*terminal = kinds[i] == symPty || kinds[i].IsNil() && isOn(m, symConnectionType)
 	}
 	if sink := m.PlistGet(options, keyStderr); sink.IsTrue() {
 		if _, err := check(sink); err != nil {

@@ -165,8 +165,10 @@ func peerStatus(m *vm.Machine, p *process, _ []lisp.Value) (lisp.Value, error) {
 		}
 		status = append(status, ":key-exchange", exchange, ":protocol", strings.ReplaceAll(p.peer.Protocol, " ", ""), ":cipher", cipher, ":mac", mac)
 	}
-	// Package tls never renegotiates, which is safe.
-	return plist(m, append(status, ":encrypt-then-mac", lisp.Nil, ":safe-renegotiation", lisp.Bool(p.peer.Protocol != "TLS 1.3"))...), nil
+	if status = append(status, ":encrypt-then-mac", lisp.Nil); p.peer.Protocol != "TLS 1.3" {
+		status = append(status, ":safe-renegotiation", lisp.T) // Package tls never renegotiates.
+	}
+	return plist(m, status...), nil
 }
 
 // plist makes a list of keywords and values, both of which may be Go strings.
@@ -203,9 +205,13 @@ func describeCertificate(m *vm.Machine, c *x509.Certificate) lisp.Value {
 			level = "Medium"
 		}
 	}
-	return plist(m, ":version", lisp.Int(c.Version), ":serial-number", hex(c.SerialNumber.Bytes()), ":issuer", c.Issuer.String(),
+	fields := []any{":version", lisp.Int(c.Version), ":serial-number", hex(c.SerialNumber.Bytes()), ":issuer", c.Issuer.String(),
 		":valid-from", c.NotBefore.Format(time.DateOnly), ":valid-to", c.NotAfter.Format(time.DateOnly), ":subject", c.Subject.String(),
 		":public-key-algorithm", algorithm, ":certificate-security-level", level, ":signature-algorithm", signature,
-		":public-key-id", "sha1:"+hex(key[:]), ":public-key-id-sha256", "sha256:"+hex(key256[:]), ":certificate-id", "sha1:"+hex(whole[:]),
-		":pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Raw})))
+		":public-key-id", "sha1:" + hex(key[:])}
+	if m.Version >= 29 {
+		fields = append(fields, ":public-key-id-sha256", "sha256:"+hex(key256[:]))
+	}
+	return plist(m, append(fields, ":certificate-id", "sha1:"+hex(whole[:]),
+		":pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Raw})))...)
 }

@@ -180,8 +180,10 @@ func (w *wait) interest(m *vm.Machine) (in world.Interest) {
 		return in
 	}
 	for _, p := range slices.Backward(s.listed) {
+		// In Emacs any thread that waits may get the output, unless set-process-thread was used.
+		theirs := !p.isOurs(m) && (p.pinned || threads.IsResting(p.thread))
 		switch {
-		case p.channel == 0, w.alone && p != w.process, !p.isOurs(m), p.paused && p.status.symbol == symListen:
+		case p.channel == 0, w.alone && p != w.process, theirs, p.paused && p.status.symbol == symListen:
 		case p.paused || p.filter == lisp.T:
 			in.Muted = append(in.Muted, p.channel)
 		default:

@@ -162,9 +162,17 @@ func Rest(m *vm.Machine, idle Idle) error {
 	s := schedulers.Of(m)
 	me := s.current
 	lisp.Store(m.Heap, &me.idle, &idle)
+	lisp.Store(m.Heap, &me.resting, true)
 	err := s.pass(m)
 	lisp.Store(m.Heap, &me.idle, nil)
+	lisp.Store(m.Heap, &me.resting, false)
 	return err
+}
+
+// IsResting reports whether v is a thread that is in Rest.
+func IsResting(v lisp.Value) bool {
+	t, ok := lisp.As[*thread](v)
+	return ok && t.resting
 }
 
 // Others returns all that the other threads wait for outside. Its Until is at most

@@ -74,7 +74,8 @@ type thread struct {
 	turn    int        // those that can run do so in this order
 	blocker lisp.Value // the thread, mutex or condition variable that it waits for
 	blocked bool
-	idle    *Idle
+	resting bool  // it is in a wait for the outside
+	idle    *Idle // and has seen all that has happened
 	// signal is the (SYMBOL . DATA) that it has been sent, and has yet to heed.
 	signal lisp.Value
 }
