@@ -19,6 +19,8 @@ type keyboard struct {
 	singleFrom  int          // where in keys the last key sequence starts
 	rawKeys     []lisp.Value // that sequence before translation
 	typed       []lisp.Value // the rest of the host's last answer
+	typing      bool         // the command loop runs for the keys in script
+	script      []lisp.Value // what is left of them
 	recent      []lisp.Value // the last events that the host gave
 	lossage     int          // how many of those are kept
 	eventsRead  int
@@ -50,6 +52,8 @@ func nextEvent(r *script.Run, prompt lisp.Value, wait bool) (event lisp.Value, o
 	event, again, ok := putBack(r)
 	if !ok && r.Var("executing-kbd-macro").IsTrue() {
 		event, ok = macroEvent(r)
+	} else if !ok && wait && len(k.script) > 0 {
+		event, ok = noteTyped(r, &k.script, k.script), true
 	} else if !ok && wait {
 		event, ok = typedEvent(r, prompt)
 	}
@@ -128,11 +132,17 @@ func typedEvent(r *script.Run, prompt lisp.Value) (lisp.Value, bool) {
 			typed = []lisp.Value{lisp.Int('\r')}
 		}
 	}
-	lisp.Store(r.Heap, &k.typed, typed[1:])
+	return noteTyped(r, &k.typed, typed), true
+}
+
+// noteTyped returns the first of some events as typed, and leaves the others in rest.
+func noteTyped(r *script.Run, rest *[]lisp.Value, events []lisp.Value) lisp.Value {
+	k := keyboardOf(r)
+	lisp.Store(r.Heap, rest, events[1:])
 	lisp.Store(r.Heap, &k.recent, k.recent[max(len(k.recent)+1-k.lossage, 0):])
-	push(r, &k.recent, typed[0])
-	storeKbdMacroEvent(r, typed)
-	return typed[0], true
+	push(r, &k.recent, events[0])
+	storeKbdMacroEvent(r, events)
+	return events[0]
 }
 
 func readEvent(r *script.Run, a []lisp.Value) lisp.Value {
@@ -140,7 +150,7 @@ func readEvent(r *script.Run, a []lisp.Value) lisp.Value {
 		return lisp.Nil
 	}
 	seconds := a[2]
-	event, ok := nextEvent(r, a[0], !seconds.IsNumber())
+	event, ok := nextEvent(r, a[0], !seconds.IsNumber() || len(keyboardOf(r).script) > 0 && numbers.ToFloat(seconds) > keyPause)
 	switch {
 	case ok || !r.OK():
 		return event

@@ -38,6 +38,9 @@ func runCommand(r *script.Run) bool {
 		r.SetVar(name, lisp.Nil)
 	}
 	r.Prim("set-buffer", r.Prim("window-buffer"))
+	if outOfKeys(r) {
+		return false
+	}
 	keys, command := readSequence(r, lisp.Nil, false)
 	if len(keys) == 0 {
 		return false
@@ -114,7 +117,7 @@ func isMinibufferQuit(r *script.Run, failure lisp.Value) bool {
 // reportCommandError ends a batch session, as any error that reaches the loop does.
 func reportCommandError(r *script.Run, a []lisp.Value) lisp.Value {
 	r.Prim("message", lisp.Str("%s%s"), a[1], r.Prim("error-message-string", a[0]))
-	if isMinibufferQuit(r, a[0]) {
+	if isMinibufferQuit(r, a[0]) || keyboardOf(r).typing {
 		return lisp.Nil
 	}
 	return r.Prim("kill-emacs", lisp.Int(-1))
@@ -125,7 +128,11 @@ func editUntilExit(r *script.Run) {
 	r.Let("standard-output", lisp.T)
 	r.Let("standard-input", lisp.T)
 	r.Let("undo-auto--undoably-changed-buffers", lisp.Nil)
-	switch thrown := r.Catching(symExit, func() { commandLoop(r, lisp.List(symError)) }); {
+	loop := func() { commandLoop(r, lisp.List(symError)) }
+	if isTyping(r) {
+		loop = func() { typedEdit(r) }
+	}
+	switch thrown := r.Catching(symExit, loop); {
 	case thrown == lisp.T:
 		r.Raise("quit")
 	case thrown.IsString():

@@ -11,6 +11,9 @@ func executeKbdMacro(r *script.Run, a []lisp.Value) lisp.Value {
 	if !macro.IsString() && !macro.Is(lisp.KindVector) {
 		return r.Errorf("Keyboard macros must be strings or vectors")
 	}
+	if a[1].Name() == typedCount {
+		return typeKeys(r, macro)
+	}
 	for _, name := range []string{"executing-kbd-macro", "executing-kbd-macro-index", "real-this-command"} {
 		outer := r.Var(name)
 		r.Finally(func(r *script.Run) {

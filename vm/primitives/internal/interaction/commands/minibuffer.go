@@ -12,7 +12,7 @@ import (
 )
 
 // Batch Emacs reads a line of its input where it would use the minibuffer; here the
-// machine's host answers. Only under a keyboard macro is there a real minibuffer.
+// machine's host answers. Only for a keyboard macro or typed keys is there a real minibuffer.
 
 // activation is a minibuffer in use.
 type activation struct {
@@ -32,7 +32,7 @@ func readFromMinibuffer(r *script.Run, a []lisp.Value) lisp.Value {
 		return lisp.Nil
 	}
 	var answer lisp.Value
-	if r.Var("executing-kbd-macro").IsTrue() {
+	if r.Var("executing-kbd-macro").IsTrue() || hasKeys(r) {
 		answer = q.edit(r)
 	} else if line, ok := r.Ask(q.prompt.Str().String()); ok {
 		answer = lisp.Str(line)
