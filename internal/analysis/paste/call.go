@@ -17,13 +17,18 @@ type Call struct {
 	Paths []string
 	// IsCondition reports whether a name is that of an error.
 	IsCondition func(name string) bool
+	// Ask gets from the user an argument that a frame of a backtrace does not show whole.
+	Ask func(prompt string) (answer string, ok bool)
 }
 
 // Expression returns what to evaluate, and notes for the user. An expression
-// stays one, with its byte-code mended. In any other text, the first function is
-// called with the arguments that a backtrace shows after it.
+// stays one, with its byte-code mended, and a frame of a backtrace is called. In any
+// other text, the first function is called with the arguments that a backtrace shows after it.
 func (c Call) Expression() (expr string, notes []string, err error) {
 	h, text := lisp.NewHeap(version), []byte(c.Text)
+	if frame, size := readFrame(h, bytes.TrimSpace(text)); size > 0 && size == len(bytes.TrimSpace(text)) && frame.Function != "byte-code" {
+		return frame.call(h, c.Ask)
+	}
 	pieces, err := Find(h, text)
 	if len(pieces) == 0 {
 		if _, unreadable := loader.ReadExpression(h, c.Text); err == nil && unreadable != nil {
@@ -98,10 +103,7 @@ func (p *Piece) call(h *lisp.Heap) (string, error) {
 	}
 	expr := "(funcall " + h.Inspect(p.Object)
 	for arg := range p.Args.Items {
-		if arg.IsCons() || arg.IsSymbol() && arg.IsTrue() {
-			arg = lisp.List(symQuote, arg)
-		}
-		expr += " " + h.Inspect(arg)
+		expr += " " + quoted(h, arg)
 	}
 	return expr + ")", nil
 }
