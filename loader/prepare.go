@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 
 	"elcdbg/loader/internal/loading"
 	"elcdbg/vm"
@@ -21,8 +22,8 @@ type (
 // Observe sets the observer of every compiled file that m loads.
 func Observe(m *vm.Machine, observer Observer) { loading.Observe(m, observer) }
 
-// Prepare loads the libraries and the file into a fresh machine, and then visits
-// the buffer. Errors are those of Machine.Run.
+// Prepare loads the libraries and the file into a fresh machine, visits the buffer
+// and types the keys. Errors are those of Machine.Run.
 func (s *Setup) Prepare(m *vm.Machine) error {
 	for _, step := range []func(*vm.Machine) error{s.LoadLibraries, s.LoadFile, s.VisitBuffer} {
 		if err := step(m); err != nil {
@@ -99,8 +100,16 @@ const visitSource = `
   (goto-char (point-min))
   (forward-line (1- line)))`
 
-// VisitBuffer makes a buffer with the file of Options.Buffer current, if that is set.
+// VisitBuffer makes a buffer with the file of Options.Buffer current, if that is set,
+// and then types Options.Keys.
 func (s *Setup) VisitBuffer(m *vm.Machine) error {
+	if err := s.visitFile(m); err != nil {
+		return err
+	}
+	return s.typeKeys(m)
+}
+
+func (s *Setup) visitFile(m *vm.Machine) error {
 	if s = s.loggedBy(m); s.visit.file == "" {
 		return nil
 	}
@@ -108,6 +117,25 @@ func (s *Setup) VisitBuffer(m *vm.Machine) error {
 		function, err := lisp.NewReader(m.Heap, []byte(visitSource)).Read()
 		if err == nil {
 			_, err = m.Eval(lisp.List(function, lisp.Str(s.visit.file), lisp.Int(s.visit.line)), lisp.T)
+		}
+		return err
+	})
+}
+
+// KeysExpression returns the Lisp that types keys, which are written as for kbd.
+// Real Emacs takes it for a keyboard macro.
+func KeysExpression(keys string) string {
+	return fmt.Sprintf(`(execute-kbd-macro (kbd "%s") :typed)`, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(keys))
+}
+
+func (s *Setup) typeKeys(m *vm.Machine) error {
+	if s.options.Keys == "" {
+		return nil
+	}
+	return run(m, func() error {
+		form, err := ReadExpression(m.Heap, KeysExpression(s.options.Keys))
+		if err == nil {
+			_, err = m.Eval(form, lisp.T)
 		}
 		return err
 	})

@@ -13,12 +13,15 @@ import (
 )
 
 // omittedVariables are never stored in an image, and start as nil.
-var omittedVariables = []string{
+var omittedVariables = append([]string{
 	// These belong to one process, and some hold secrets. See process.install.
 	"process-environment", "initial-environment", "exec-path", "command-line-args",
 	"default-directory", "command-line-default-directory", "abbreviated-home-dir",
 	"before-init-time", "after-init-time",
-	// Native compilation is off, or advice on a primitive would start it.
+}, nativeSwitches...)
+
+// nativeSwitches are off, or advice on a primitive would start native compilation.
+var nativeSwitches = []string{
 	"native-comp-deferred-compilation", "native-comp-jit-compilation",
 	"comp-enable-subr-trampolines", "native-comp-enable-subr-trampolines",
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Version int
 	// File, if set, is the file to debug.
 	File *File
+	// Capture, if set, is the Emacs to start as. It must be of the same version.
+	Capture *Capture
 
 	// LoadPath is the folders that come first on the load path.
 	LoadPath []string
@@ -38,6 +40,8 @@ type Options struct {
 	Libraries []string
 	// Buffer is FILE or FILE:LINE, for the current buffer to hold.
 	Buffer string
+	// Keys are typed last, in the selected window. They are written as for kbd.
+	Keys string
 	// Answers go to the first minibuffer prompts, one each.
 	Answers []string
 	// AllowWrite is the folders in which files may really be changed.
@@ -98,6 +102,9 @@ func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
 			options.Notify(line)
 		}
 	})
+	if err == nil && options.Capture != nil {
+		err = options.Capture.suits(s)
+	}
 	return s, err
 }
 

@@ -170,6 +170,12 @@ func (k *picker) previewTable(_ *scene, width int) table {
 
 // askForArguments reads the rest of a call, and starts it.
 func (m *model) askForArguments(f view.Function) {
+	if f.Call != "" {
+		m.remember("call " + f.Call)
+		m.focus = m.panes.code
+		m.executeThen("call "+f.Call, m.complain)
+		return
+	}
 	if !f.Callable {
 		m.visit(f.Name, 0, m.complain)
 		m.say(faint, "this %s cannot be called by name; set a breakpoint in it, and call what uses it", f.Kind)

@@ -44,6 +44,7 @@ output at which they part. The exit status is 1 if there is a difference.` + cli
 	set.StringVarP(&d.Expr, "eval", "e", "", "run `EXPR` in both builds")
 	set.BoolVar(&d.AllCalls, "all-calls", false, "with -e, also compare the calls of libraries, primitives and inline functions")
 	flags.AddRunning(set)
+	flags.AddState(set)
 	return cmd
 }
 

@@ -30,5 +30,6 @@ The value, and all that the program prints, go to standard error.`,
 	set.BoolVar(&p.Coverage, "coverage", false, "list the code of FILE that never ran")
 	set.StringVar(&p.Pprof, "pprof", "", "write a profile for \"go tool pprof\" to `FILE`")
 	flags.AddRunning(set)
+	flags.AddState(set)
 	return cmd
 }

@@ -29,7 +29,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
 	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(flags), newRun(flags), newPrimitives(flags))
 	root.AddCommand(newDiff(flags), newCompare(flags))
-	root.AddCommand(newLibraries(flags), newMan())
+	root.AddCommand(newLibraries(flags), newLisp(), newMan())
 	addCompletions(root)
 	return root
 }

@@ -24,5 +24,6 @@ stay in memory unless --allow-write covers them, and it starts no other program.
 	cmd.Flags().StringArrayVarP(&run.Expressions, "eval", "e", nil, "evaluate `EXPR` (repeatable)")
 	cmd.Flags().BoolVar(&run.JSON, "json", false, "print a JSON object for each EXPR, and go on after a failure")
 	flags.AddRunning(cmd.Flags())
+	flags.AddState(cmd.Flags())
 	return cmd
 }

@@ -33,5 +33,6 @@ The value, and all that the program prints, go to standard error.`,
 	set.Int64Var(&t.From, "from", 0, "start printing at `CLOCK`")
 	set.Int64Var(&t.To, "to", -1, "end the run at `CLOCK`; -1 is its end")
 	flags.AddRunning(set)
+	flags.AddState(set)
 	return cmd
 }

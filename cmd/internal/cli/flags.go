@@ -4,6 +4,8 @@ import (
 	"io"
 
 	"github.com/spf13/pflag"
+
+	"elcdbg/loader"
 )
 
 // Flags holds the flags that several subcommands share.
@@ -21,6 +23,9 @@ type Flags struct {
 	AllowNet   []string
 	Buffer     string
 	Answers    []string
+
+	Capture, Attach, Keys string
+	captured              *loader.Capture
 
 	// Progress, if set, takes the lines that say why a start is slow, in place of standard error.
 	Progress io.Writer

@@ -66,7 +66,7 @@ type Run struct {
 
 // Do loads the FILE among args, if any, and evaluates the expressions.
 func (r *Run) Do(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 && len(r.Expressions)+len(r.Flags.Libraries) == 0 {
+	if len(args) == 0 && len(r.Expressions)+len(r.Flags.Libraries) == 0 && r.Flags.Keys == "" {
 		return errors.New("nothing to run; give a FILE or -e EXPR")
 	}
 	setup, err := r.Flags.Open(cmd, args)

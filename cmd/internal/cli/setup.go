@@ -26,6 +26,9 @@ func (f *Flags) Open(cmd *cobra.Command, args []string) (*loader.Setup, error) {
 
 // Setup returns the setup that the flags ask for. The file may be nil.
 func (f *Flags) Setup(cmd *cobra.Command, file *loader.File) (*loader.Setup, error) {
+	if err := f.openCapture(cmd); err != nil {
+		return nil, err
+	}
 	return loader.NewSetup(cmd.Context(), f.Options(cmd, file))
 }
 
@@ -38,6 +41,8 @@ func (f *Flags) Options(cmd *cobra.Command, file *loader.File) loader.Options {
 		Elpa:       f.Elpa,
 		Libraries:  f.Libraries,
 		Buffer:     f.Buffer,
+		Capture:    f.captured,
+		Keys:       f.Keys,
 		Answers:    f.Answers,
 		AllowWrite: f.AllowWrite,
 		AllowRun:   f.AllowRun,

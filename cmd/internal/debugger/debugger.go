@@ -57,18 +57,26 @@ func (d *Debugger) AddFlags(set *pflag.FlagSet) {
 		return nil
 	})
 	d.Flags.AddRunning(set)
+	d.Flags.AddState(set)
 }
 
 // File debugs the FILE among args. Without one, there must be an expression.
 func (d *Debugger) File(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 && d.expr == "" && !d.batch && len(d.Flags.Libraries) == 0 {
+	if len(args) == 0 && d.expr == "" && !d.batch && len(d.Flags.Libraries) == 0 && !d.Flags.HasState() {
 		return cmd.Help()
 	}
 	if err := checkNotSubcommand(cmd, args); err != nil {
 		return err
 	}
+	args, offers, err := d.takeOperand(cmd, args)
+	if err != nil {
+		return err
+	}
 	t := &target{flags: d.Flags, cmd: cmd, args: args}
 	config := d.config(t.open)
+	if config.Offers = offers; offers != nil && d.batch && len(d.inputs) == 0 {
+		d.inputs = []input{{line: "functions"}}
+	}
 	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
 	config.Check, config.CheckAtOnce = check.ForSession, !d.batch
 	if len(args) > 0 && args[0] == "-" {
@@ -114,13 +122,13 @@ func (d *Debugger) Demo(cmd *cobra.Command, _ []string) error {
 		}
 		return d.Flags.Setup(cmd, file)
 	})
-	config.Expr = cmp.Or(d.expr, demo.Expr)
+	config.Expr = cmp.Or(config.Expr, demo.Expr)
 	return d.run(cmd, config)
 }
 
 func (d *Debugger) config(open func() (*loader.Setup, error)) session.Config {
 	return session.Config{
-		Open: open, Expr: d.expr, Breaks: d.breaks, StopOnLoad: d.stopOnLoad, Unpaste: unpaste,
+		Open: open, Expr: firstCall(d.Flags, d.expr), Breaks: d.breaks, StopOnLoad: d.stopOnLoad, Unpaste: unpaste,
 		MaxSteps: d.Flags.Steps(), LoadSteps: d.Flags.LoadSteps(),
 	}
 }
@@ -137,6 +145,15 @@ func (d *Debugger) run(cmd *cobra.Command, config session.Config) error {
 }
 
 // unpaste is session.Config.Unpaste.
-func unpaste(text string, paths []string, isCondition func(string) bool) (string, []string, error) {
-	return paste.Call{Text: text, Paths: paths, IsCondition: isCondition}.Expression()
+func unpaste(text string, paths []string, isCondition func(string) bool, ask func(string) (string, bool)) (string, []string, error) {
+	return paste.Call{Text: text, Paths: paths, IsCondition: isCondition, Ask: ask}.Expression()
+}
+
+// firstCall returns what is to be stepped: the expression, before which any keys are
+// typed, or else the keys themselves.
+func firstCall(flags *cli.Flags, expr string) string {
+	if expr == "" && flags.Keys != "" {
+		expr, flags.Keys = loader.KeysExpression(flags.Keys), ""
+	}
+	return expr
 }

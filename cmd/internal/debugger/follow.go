@@ -29,8 +29,8 @@ func (o stdout) Write(text []byte) (int, error) {
 
 // Follow has work run an expression with no pause, and print what it sees.
 func Follow(cmd *cobra.Command, flags *cli.Flags, args []string, expr string, work func(*session.Session, trace.Output) error) error {
-	if expr == "" {
-		return errors.New("nothing to run; give -e EXPR")
+	if expr = firstCall(flags, expr); expr == "" {
+		return errors.New("nothing to run; give -e EXPR or --keys KEYS")
 	}
 	out := cli.NewConsole(cmd)
 	s := session.New(session.Config{

@@ -67,6 +67,10 @@ type report struct {
 func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder, asJSON, detailed bool) *report {
 	r := new(report)
 	file, err := open(path)
+	if isCapture(err) {
+		r.describeCapture(path, asJSON)
+		return r
+	}
 	if err != nil {
 		if eln, err := loader.AsNative(err); err != nil {
 			r.problems.Add(problem.BadInput, "%v", err)

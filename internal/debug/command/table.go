@@ -3,6 +3,7 @@ package command
 import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/session"
+	"elcdbg/loader"
 )
 
 // Groups returns the table of commands.
@@ -198,6 +199,10 @@ func general() []Command {
 		Detail:   "What earlier calls did stays if they finished; a call in progress is taken back.",
 		Keys:     []Key{{Names: []string{"p"}, Help: "pick a function", Action: Pick}},
 		complete: symbols, run: textual((*session.Session).Call),
+	}, {
+		Name: "keys", Args: "KEYS", Help: "type KEYS, paused at the first instruction that they run",
+		Detail: "KEYS are written as for `kbd`, and go through the command loop. Otherwise it is like `call`.",
+		run:    textual(func(s *session.Session, keys string) error { return s.Call(loader.KeysExpression(keys)) }),
 	}, {
 		Name: "restart", Aliases: []string{"r"}, Help: "load the file again and start EXPR afresh",
 		Detail: "Breakpoints and displays stay.",

@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"slices"
 
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
@@ -71,7 +72,12 @@ func (s *Session) Listing(name string) (*view.Code, error) {
 }
 
 // Functions lists the code objects of the file, in its order.
-func (s *Session) Functions() []view.Function { return s.viewer().Functions() }
+func (s *Session) Functions() []view.Function {
+	if s.config.Offers != nil {
+		return slices.Clone(s.config.Offers)
+	}
+	return s.viewer().Functions()
+}
 
 // Defined reports whether some function or code object has that name.
 func (s *Session) Defined(name string) bool { return s.program().Defined(name) }

@@ -50,7 +50,9 @@ type Config struct {
 	CheckAtOnce bool
 	// Unpaste, if set, returns the expression that a call's text asks for, which may be
 	// byte-code from a backtrace, and what the user should know of that.
-	Unpaste func(text string, paths []string, isCondition func(name string) bool) (expr string, notes []string, err error)
+	Unpaste func(text string, paths []string, isCondition func(name string) bool, ask func(prompt string) (string, bool)) (expr string, notes []string, err error)
+	// Offers, if any, are listed in place of the file's functions.
+	Offers []view.Function
 }
 
 // Session is a program under the debugger. One goroutine at a time may use it,
@@ -212,12 +214,19 @@ func (s *Session) expression(text string) (expr string, notes []string, err erro
 		expr, notes, err = s.config.Unpaste(text, paths, func(name string) bool {
 			symbol := p.Symbol(name)
 			return symbol != nil && p.M.Get(symbol.Value(), symErrorConditions).IsTrue()
-		})
+		}, s.ask)
 	}
 	if err == nil {
 		err = inspect.CheckSyntax(expr)
 	}
 	return expr, notes, err
+}
+
+func (s *Session) ask(prompt string) (string, bool) {
+	if s.config.Host == nil {
+		return "", false
+	}
+	return s.config.Host.Ask(prompt)
 }
 
 // Close ends the run.

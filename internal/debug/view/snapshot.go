@@ -244,6 +244,7 @@ type Function struct {
 	Kind      string // such as "function", "macro" or "lambda"
 	Callable  bool   // it can be called by this name
 	Spelling  string // of that name in Lisp, with any escapes
+	Call      string // if set, the text that calls it with the arguments of a backtrace
 }
 
 // Area is a place that holds values.

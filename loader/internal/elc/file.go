@@ -148,6 +148,7 @@ type WrongKind struct {
 
 // signatures tells other formats by their first bytes.
 var signatures = []struct{ prefix, kind string }{
+	{"elcdbg capture ", "a capture, which is for --capture"},
 	{"\x7fELF", "native code in ELF format, such as an .eln"},
 	{"\xcf\xfa\xed\xfe", "native code in Mach-O format"},
 	{"MZ", "native code in Windows PE format"},

@@ -13,7 +13,7 @@ type Maker interface {
 	// Subr returns the primitive of that name.
 	Subr(name string, least, most int) *lisp.Subr
 	// Opaque returns an object, such as a marker, for which type-of gives typ.
-	// Only buffers have a name.
+	// The name of a buffer is its own; see also Placeholder.
 	Opaque(typ lisp.Value, name string) lisp.Value
 }
 
@@ -50,10 +50,10 @@ func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
 		case stored.flags&lisp.Aliased != 0:
 			h.SetAlias(s, d.symbols[stored.cells[lisp.ValueCell].number()])
 		case stored.bound:
-			d.setCell(s, lisp.ValueCell)
+			d.setCell(s, stored, lisp.ValueCell)
 		}
-		d.setCell(s, lisp.FunctionCell)
-		d.setCell(s, lisp.PlistCell)
+		d.setCell(s, stored, lisp.FunctionCell)
+		d.setCell(s, stored, lisp.PlistCell)
 	}
 	// The obarray must not depend on which cells have been looked at.
 	for _, late := range img.roots[rootCount:] {
@@ -62,8 +62,8 @@ func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
 	return d
 }
 
-func (d *Decoder) setCell(s *lisp.Symbol, c lisp.Cell) {
-	if at := d.img.symbols[s.Origin].cells[c]; d.isImmediate(at) {
+func (d *Decoder) setCell(s *lisp.Symbol, stored *symbol, c lisp.Cell) {
+	if at := stored.cells[c]; d.isImmediate(at) {
 		d.heap.SetCell(s, c, d.value(at))
 	} else {
 		s.Defer(c)

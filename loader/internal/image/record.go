@@ -28,7 +28,8 @@ const (
 	kindObarray     kind = 'o' // buckets {symbol}; negated unless it is a vector
 	kindMainObarray kind = 'O' // buckets
 	kindPrinted     kind = 'p' // ; read syntax
-	kindOpaque      kind = 'x' // type; name of a buffer
+	kindOpaque      kind = 'x' // type [details]; name
+	kindNative      kind = 'N' // min max interactive unit doc; name (only in a capture as it is written)
 	kindRoots       kind = 'R' // see below
 )
 
@@ -37,7 +38,7 @@ var fixedRefs = map[kind]int{
 	kindSymbol: 3, kindLateSymbol: 0, kindUninterned: 2, kindCons: 2, kindUnibyte: 0,
 	kindMultibyte: 0, kindVector: 0, kindRecord: 1, kindFunc: 3, kindSubr: 4,
 	kindHashTable: 3, kindCharTable: 4, kindObarray: 1, kindMainObarray: 1,
-	kindPrinted: 0, kindOpaque: 1, kindRoots: rootCount,
+	kindPrinted: 0, kindOpaque: 1, kindNative: 5, kindRoots: rootCount,
 }
 
 // The references of the last record. The late symbols follow them.

@@ -106,7 +106,7 @@ func (v validator) sound(r record, number int) bool {
 		_, err := lisp.NewReader(v.heap, r.text).Read()
 		return err == nil
 	}
-	return r.kind != kindRoots
+	return r.kind != kindRoots && r.kind != kindNative
 }
 
 func (v validator) soundSymbol(r record, aliases int) bool {

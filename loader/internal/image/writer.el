@@ -235,7 +235,8 @@ defines it, if any.  The current buffer must be fresh."
                                'setting-constant))
                 4 0)
             (if (local-variable-if-set-p symbol) 8 0)
-            (if (local-variable-p symbol) 16 0)
+            ;; Inserting has made that one local.
+            (if (and (local-variable-p symbol) (not (eq symbol 'deactivate-mark))) 16 0)
             (if (and (integerp (car value))
                      (equal (image-binding-error symbol nil) '(wrong-type-argument integerp nil)))
                 32 0)

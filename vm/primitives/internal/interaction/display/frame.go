@@ -16,13 +16,14 @@ type frame struct {
 	parameters          lisp.Value // those that are not worked out
 	buffers, buried     lisp.Value
 	menuLines, tabLines int
+	told                [2]int // the size that its parameters give
 	stateChanged        lisp.Value
 }
 
 var symFrame = lisp.Known("frame")
 
 func newFrame() *frame {
-	f := &frame{name: lisp.Str("F1"), menuLines: 1}
+	f := &frame{name: lisp.Str("F1"), menuLines: 1, told: [2]int{initialLines, initialColumns}}
 	f.Init(f)
 	return f
 }
@@ -161,8 +162,8 @@ func frameParameters(s screen, _ []lisp.Value) lisp.Value {
 		{"background-color", lisp.Str("unspecified-bg"), true},
 		{"font", lisp.Str("tty"), false},
 		{"name", f.name, false},
-		{"height", lisp.Int(initialLines), false},
-		{"width", lisp.Int(initialColumns), false},
+		{"height", lisp.Int(f.told[vertical]), false},
+		{"width", lisp.Int(f.told[horizontal]), false},
 		{"modeline", lisp.T, false},
 		{"unsplittable", lisp.Nil, true},
 		{"buffer-list", liveBuffers(f.buffers), false},

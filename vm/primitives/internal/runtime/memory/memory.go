@@ -15,6 +15,9 @@ var Family = vm.Family{Name: "memory", Primitives: []vm.Primitive{
 	vm.Def("garbage-collect", 0, 0, collect),
 	vm.Def("garbage-collect-maybe", 1, 1, collectMaybe),
 	vm.Def("make-finalizer", 1, 1, makeFinalizer),
+	// These two watchers, which have no symbol, only tune the collector.
+	vm.Def("watch_gc_cons_threshold", 4, 4, vm.Always(lisp.Nil)),
+	vm.Def("watch_gc_cons_percentage", 4, 4, vm.Always(lisp.Nil)),
 }}
 
 var (
