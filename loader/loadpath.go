@@ -1,24 +1,24 @@
 package loader
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"elcdbg/loader/internal/packages"
 	"elcdbg/vm/lisp"
 )
 
 // searchFolders is what goes before Emacs's own folders on the load path.
 type searchFolders struct {
-	given    []string
-	file     string // the folder of the file to debug, or ""
-	resolved string // the same, with symbolic links followed
-	packages []string
+	given     []string
+	file      string // the folder of the file to debug, or ""
+	resolved  string // the same, with symbolic links followed
+	packages  []string
+	autoloads []string // the packages' files of those
 }
 
 func (s *Setup) findFolders() (f searchFolders, err error) {
@@ -26,19 +26,26 @@ func (s *Setup) findFolders() (f searchFolders, err error) {
 	for _, name := range s.options.LoadPath {
 		f.given = append(f.given, s.absolute(name))
 	}
-	elpa := s.options.Elpa
-	if s.file != "" {
-		f.file = path.Dir(s.file)
+	var found []packages.Package
+	if file := cmp.Or(s.file, s.options.Beside); file != "" {
+		f.file = path.Dir(s.absolute(file))
 		if resolved, err := filepath.EvalSymlinks(f.file); err == nil {
 			f.resolved = filepath.ToSlash(resolved)
 		}
-		if before, _, ok := cutLast(f.file+"/", "/elpa/"); ok && elpa == "" {
-			elpa = before + "/elpa"
+		if s.options.Elpa == "" {
+			if found = packages.Beside(f.file); found == nil {
+				found = packages.Beside(f.resolved)
+			}
 		}
 	}
-	if elpa != "" {
-		if f.packages, err = newestPackages(s.absolute(elpa)); err != nil {
+	if s.options.Elpa != "" {
+		if found, err = packages.Under(s.absolute(s.options.Elpa)); err != nil {
 			return f, fmt.Errorf("--elpa: %w", err)
+		}
+	}
+	for _, p := range found {
+		if f.packages = append(f.packages, p.Folder); p.Autoloads != "" {
+			f.autoloads = append(f.autoloads, p.Autoloads)
 		}
 	}
 	return f, nil
@@ -68,53 +75,20 @@ func (o Options) Folders() ([]string, error) {
 	return folders, nil
 }
 
+// Autoloads returns the absolute names, with no suffix, of the packages' files of autoloads.
+func (o Options) Autoloads() []string {
+	s, err := locate(o)
+	if err != nil {
+		return nil // Folders says why.
+	}
+	return s.folders.autoloads
+}
+
 func cutLast(s, separator string) (before, after string, found bool) {
 	if i := strings.LastIndex(s, separator); i >= 0 {
 		return s[:i], s[i+len(separator):], true
 	}
 	return s, "", false
-}
-
-var (
-	packageFolder = regexp.MustCompile(`^(.+?)(-[0-9][0-9.]*(?:[a-z]+[0-9.]*)?)?$`)
-	versionNumber = regexp.MustCompile(`[0-9]+`)
-)
-
-// newestPackages returns the folder of each package under elpa. An upgrade may
-// have left older versions beside it.
-func newestPackages(elpa string) ([]string, error) {
-	entries, err := os.ReadDir(elpa)
-	if err != nil {
-		return nil, err
-	}
-	var folders []string
-	type choice struct {
-		index   int
-		version []int
-	}
-	chosen := map[string]choice{}
-	for _, entry := range entries {
-		folder := path.Join(elpa, entry.Name())
-		parts := packageFolder.FindStringSubmatch(entry.Name())
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() || parts == nil || entry.Name()[0] == '.' {
-			continue
-		}
-		name, version := parts[1], parseVersion(parts[2])
-		if best, ok := chosen[name]; !ok {
-			chosen[name], folders = choice{len(folders), version}, append(folders, folder)
-		} else if slices.Compare(version, best.version) > 0 {
-			chosen[name], folders[best.index] = choice{best.index, version}, folder
-		}
-	}
-	return folders, nil
-}
-
-func parseVersion(text string) (version []int) {
-	for _, digits := range versionNumber.FindAllString(text, -1) {
-		n, _ := strconv.Atoi(digits)
-		version = append(version, n)
-	}
-	return version
 }
 
 // onto returns the load path, given Emacs's own.

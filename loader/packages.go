@@ -2,7 +2,6 @@ package loader
 
 import (
 	"fmt"
-	"path"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -16,8 +15,7 @@ func (s *Setup) activatePackages(m *vm.Machine) error {
 	if s.image == nil {
 		return nil // They are written for Emacs's library.
 	}
-	for _, folder := range s.folders.packages {
-		file := path.Join(folder, packageFolder.FindStringSubmatch(path.Base(folder))[1]+"-autoloads")
+	for _, file := range s.folders.autoloads {
 		failure, failed, err := m.ConditionCase(lisp.List(symError), func() (lisp.Value, error) {
 			return m.CallPrimitive("load", lisp.Str(file), lisp.T, lisp.T)
 		})

@@ -51,17 +51,18 @@ type surroundings struct {
 	Given, Packages              []string
 	Visited                      string
 	Line                         int
+	Autoloads                    []string
 }
 
 // loggedBy returns s with the surroundings in which the run of m's log began.
 func (s *Setup) loggedBy(m *vm.Machine) *Setup {
 	p, f := s.process, s.folders
 	was, _ := vm.Constant(m, "surroundings", "", func() (surroundings, error) { // A failure aborts the run.
-		return surroundings{p.dir, p.host, p.temporary, p.started, s.file, f.file, f.resolved, f.given, f.packages, s.visit.file, s.visit.line}, nil
+		return surroundings{p.dir, p.host, p.temporary, p.started, s.file, f.file, f.resolved, f.given, f.packages, s.visit.file, s.visit.line, f.autoloads}, nil
 	})
 	logged := *s
 	logged.process = process{dir: was.Dir, host: was.Host, temporary: was.Temporary, env: p.env, started: was.Started}
-	logged.folders = searchFolders{given: was.Given, file: was.FileFolder, resolved: was.RealFolder, packages: was.Packages}
+	logged.folders = searchFolders{given: was.Given, file: was.FileFolder, resolved: was.RealFolder, packages: was.Packages, autoloads: was.Autoloads}
 	logged.file, logged.visit = was.File, visit{was.Visited, was.Line}
 	return &logged
 }

@@ -28,13 +28,15 @@ type Options struct {
 	Version int
 	// File, if set, is the file to debug.
 	File *File
+	// Beside names a file that stands for File in making the load path, but is not loaded.
+	Beside string
 	// Capture, if set, is the Emacs to start as. It must be of the same version.
 	Capture *Capture
 
 	// LoadPath is the folders that come first on the load path.
 	LoadPath []string
-	// Elpa is a folder of packages. By default it is the elpa folder that File
-	// lies in, if any.
+	// Elpa is a folder of packages. By default they are those that are installed
+	// with File, by any package manager.
 	Elpa string
 	// Libraries are loaded before File.
 	Libraries []string

@@ -21,7 +21,7 @@ func addDebugger(root *cobra.Command, flags *cli.Flags) {
 forwards and backwards. Without -e, the debugger opens on the list of functions.
 
 The program's writes stay in memory unless --allow-write covers them, and it starts
-no other program.`
+no program and opens no socket unless --allow-run or --allow-net does.`
 	root.Example = `  elcdbg demo
   elcdbg dash.elc
   elcdbg dash.elc -e '(-flatten (list 1 (list 2)))' -b 'op:call in -flatten'

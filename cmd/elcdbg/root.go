@@ -27,7 +27,7 @@ func newRoot() *cobra.Command {
 	})
 	addDebugger(root, flags)
 	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
-	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(flags), newRun(flags), newPrimitives(flags))
+	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(flags), newRun(flags), newTest(flags), newPrimitives(flags))
 	root.AddCommand(newDiff(flags), newCompare(flags))
 	root.AddCommand(newLibraries(flags), newLisp(), newMan())
 	addCompletions(root)

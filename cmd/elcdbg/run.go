@@ -14,7 +14,8 @@ func newRun(flags *cli.Flags) *cobra.Command {
 		Long: `Load FILE, evaluate each EXPR as "emacs -Q --batch --eval" would, and print its value.
 
 The run ends at the first failure, unless --json is given. The program's writes
-stay in memory unless --allow-write covers them, and it starts no other program.`,
+stay in memory unless --allow-write covers them, and it starts no program and opens
+no socket unless --allow-run or --allow-net does.`,
 		Example: `  elcdbg run dash.elc -e '(-flatten (list 1 (list 2 3)))'
   elcdbg run my-tests.elc -e '(ert-run-tests-batch-and-exit)'
   elcdbg run --json -e '(car 5)' -e '(princ "hello")'`,

@@ -35,7 +35,7 @@ type Flags struct {
 func (f *Flags) AddCommon(set *pflag.FlagSet) {
 	set.StringVar(&f.Emacs, "emacs", "", "use the library of the Emacs at `PATH`, or \"none\" (default $EMACS, else emacs)")
 	set.StringArrayVarP(&f.LoadPath, "directory", "L", nil, "put `DIR` on the load path (repeatable)")
-	set.StringVar(&f.Elpa, "elpa", "", "use the packages under `DIR`, with their autoloads (default: the elpa folder that FILE lies in)")
+	set.StringVar(&f.Elpa, "elpa", "", "use the packages under `DIR`, with their autoloads (default: those installed with FILE)")
 	set.BoolVar(&f.NoOptimize, "no-optimize", false, "compile a .el file without the optimiser")
 }
 

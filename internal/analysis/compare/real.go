@@ -25,11 +25,6 @@ var (
 // mark parts what loading prints from what the expression does.
 const mark = "<elcdbg: the file is loaded>"
 
-// bootstrap evaluates a file with no load around it, as --eval would its text.
-const bootstrap = `(eval (with-temp-buffer
-  (let ((coding-system-for-read 'utf-8-emacs-unix)) (insert-file-contents (pop command-line-args-left)))
-  (read (current-buffer))) t)`
-
 // inEmacs loads a file, source or compiled, in real Emacs and evaluates the expression.
 func (t *trial) inEmacs(ctx context.Context, file string) (*outcome, error) {
 	h := lisp.NewHeap(t.file.Version)
@@ -37,7 +32,7 @@ func (t *trial) inEmacs(ctx context.Context, file string) (*outcome, error) {
 	if err := errors.Join(os.RemoveAll(answer), os.WriteFile(script, t.program(h, file, answer), 0o600)); err != nil {
 		return nil, err
 	}
-	job := emacs.Job{Args: []string{"--eval", bootstrap, script}, Limit: t.Limit}
+	job := emacs.Job{Args: []string{"--eval", emacs.EvalFile, script}, Limit: t.Limit}
 	for _, text := range t.Run.Answers {
 		job.Input += text + "\n"
 	}
@@ -92,7 +87,7 @@ func (t *trial) program(h *lisp.Heap, file, answer string) []byte {
 		visit = lisp.Str(name)
 	}
 	args := lisp.List(
-		lisp.Str(answer), list(append([]string{t.home}, t.folders...)...), list(t.libraries...),
+		lisp.Str(answer), list(append([]string{t.home}, t.folders...)...), list(t.Run.Autoloads()...), list(t.libraries...),
 		lisp.Str(file), visit, lisp.Int(line), lisp.Str(t.Expr), lisp.Str(mark))
 	return fmt.Appendf(nil, "(apply %s %s '%s)", runSource, describeSource, h.Prin1(args))
 }

@@ -3,7 +3,7 @@
 ;; This file is one expression, so that it defines nothing that the program
 ;; could meet.  It writes (KIND LOADED . DESCRIPTION) to the file ANSWER.
 
-(lambda (describe answer folders libraries file visit line text mark)
+(lambda (describe answer folders autoloads libraries file visit line text mark)
   ;; The machine has no native code, and nothing is to be left in the user's cache.
   (dolist (option '(comp-enable-subr-trampolines native-comp-enable-subr-trampolines
                     native-comp-deferred-compilation native-comp-jit-compilation))
@@ -18,6 +18,7 @@
          (outcome
           (condition-case failure
               (progn
+                (dolist (name autoloads) (ignore-errors (load name t t)))
                 (dolist (library libraries)
                   (or (load (expand-file-name library) t t) (load library nil t)))
                 (let ((load-no-native t)) (load file nil t t))

@@ -78,6 +78,12 @@ func rootCause(err error) error {
 	return err
 }
 
+// EvalFile, given to --eval and followed by a file's name, evaluates the one expression
+// in that file with no load around it.
+const EvalFile = `(eval (with-temp-buffer
+  (let ((coding-system-for-read 'utf-8-emacs-unix)) (insert-file-contents (pop command-line-args-left)))
+  (read (current-buffer))) t)`
+
 // Job is one run of "emacs -Q --batch".
 type Job struct {
 	Args  []string      // what follows -Q --batch

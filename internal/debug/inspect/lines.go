@@ -22,9 +22,15 @@ var symLoadPath = lisp.Known("load-path")
 func (p *Program) FindCompiled(source string) (compiled string, err error) {
 	wanted := filepath.Clean(strings.TrimSuffix(source, ".gz"))
 	absolute, _ := filepath.Abs(wanted)
+	// Some package managers compile beside a link to the source.
+	sameSource := func(name string) bool {
+		one, err := os.Stat(name)
+		other, otherErr := os.Stat(absolute)
+		return err == nil && otherErr == nil && os.SameFile(one, other)
+	}
 	isWanted := func(name string) bool {
 		name, _ = filepath.Abs(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), "c"))
-		return name == absolute || strings.HasSuffix(name, string(filepath.Separator)+wanted)
+		return name == absolute || sameSource(name) || strings.HasSuffix(name, string(filepath.Separator)+wanted)
 	}
 	if own := p.Setup.File(); own != nil && isWanted(own.Name) {
 		return OwnFile, nil
@@ -34,6 +40,9 @@ func (p *Program) FindCompiled(source string) (compiled string, err error) {
 	for folder := range p.M.Value(symLoadPath).Items {
 		if folder.IsString() {
 			candidates = append(candidates, filepath.Join(folder.Str().String(), wanted+"c"))
+			if link := filepath.Join(folder.Str().String(), filepath.Base(wanted)); sameSource(link) {
+				candidates = append(candidates, link+"c")
+			}
 		}
 	}
 	err = fmt.Errorf("no file called %s is loaded or on the load path", source)

@@ -40,12 +40,15 @@
   (let ((coding (or file-name-coding-system default-file-name-coding-system)))
     (if coding (decode-coding-string bytes coding) bytes)))
 
-(defun elcdbg-build (folder source optimize folders libraries)
+(defun elcdbg-build (folder source optimize folders autoloads libraries)
   "Compile SOURCE into FOLDER, as out.elc, messages.eld and perhaps map.eld.
 File names are given as bytes."
   (setq folder (elcdbg-build--name folder)
         source (elcdbg-build--name source))
   (elcdbg-build--load-path (mapcar #'elcdbg-build--name folders) source)
+  ;; As when Emacs starts, a package whose autoloads fail does not stop the rest.
+  (dolist (file (mapcar #'elcdbg-build--name autoloads))
+    (condition-case nil (load file t t) (error nil)))
   (dolist (library (mapcar #'elcdbg-build--name libraries))
     (or (load (expand-file-name library) t t) (load library nil t)))
   (let ((byte-compile-dest-file-function

@@ -49,12 +49,15 @@ type Result struct {
 }
 
 // IsSource reports whether path is named like Lisp source.
-func IsSource(path string) bool { return strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".el") }
+func IsSource(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".el")
+}
 
 // SourceOf returns the .el or .el.gz beside a compiled file, or "".
 func SourceOf(compiled string) string {
-	if base, ok := strings.CutSuffix(strings.TrimSuffix(compiled, ".gz"), ".elc"); ok {
-		for _, name := range []string{base + ".el", base + ".el.gz"} {
+	if base := strings.TrimSuffix(compiled, ".gz"); strings.EqualFold(filepath.Ext(base), ".elc") {
+		base = base[:len(base)-1]
+		for _, name := range []string{base, base + ".gz"} {
 			if checkFile(name) == nil {
 				return name
 			}
@@ -129,7 +132,8 @@ func (o Options) job(dir, path string) (emacs.Job, error) {
 	if err != nil {
 		return emacs.Job{}, err
 	}
-	folders, err := loader.Options{File: &loader.File{Name: source}, LoadPath: o.LoadPath, Elpa: o.Elpa}.Folders()
+	where := loader.Options{Beside: source, LoadPath: o.LoadPath, Elpa: o.Elpa}
+	folders, err := where.Folders()
 	if err != nil {
 		return emacs.Job{}, err
 	}
@@ -141,8 +145,8 @@ func (o Options) job(dir, path string) (emacs.Job, error) {
 	if o.Map {
 		program += srcmap.Advice()
 	}
-	program += fmt.Sprintf("(elcdbg-build %s %s %s '(%s) '(%s))\n",
-		quote(dir), quote(filepath.ToSlash(source)), optimize, quote(folders...), quote(o.Libraries...))
+	program += fmt.Sprintf("(elcdbg-build %s %s %s '(%s) '(%s) '(%s))\n",
+		quote(dir), quote(filepath.ToSlash(source)), optimize, quote(folders...), quote(where.Autoloads()...), quote(o.Libraries...))
 	script := filepath.Join(dir, "build.el")
 	return emacs.Job{Args: []string{"-l", script}, Limit: o.Limit}, os.WriteFile(script, []byte(program), 0o600)
 }

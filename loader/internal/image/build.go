@@ -74,6 +74,6 @@ func (r Recipe) build(ctx context.Context) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("what %s wrote cannot be read: %w", r.Emacs.Path, err)
 	}
-	img.stamp = r.stamp(img)
+	img.stamp = r.stamp(ctx, img)
 	return img, nil
 }

@@ -32,7 +32,7 @@ var startVariables = []string{
 func (r Recipe) Get(ctx context.Context, notify func(string)) (*Image, error) {
 	path, err := r.cachePath()
 	if err == nil {
-		if img := r.cached(path); img != nil {
+		if img := r.cached(ctx, path); img != nil {
 			return img, nil
 		}
 	}
@@ -52,12 +52,12 @@ func (r Recipe) Get(ctx context.Context, notify func(string)) (*Image, error) {
 	return img, nil
 }
 
-func (r Recipe) cached(path string) *Image {
+func (r Recipe) cached(ctx context.Context, path string) *Image {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil
 	}
-	if img := unmarshal(data); img != nil && img.stamp == r.stamp(img) {
+	if img := unmarshal(data); img != nil && img.stamp == r.stamp(ctx, img) {
 		return img
 	}
 	return nil
@@ -88,7 +88,7 @@ func (r Recipe) getenv(name string) string {
 
 // stamp describes the files that change when Emacs is upgraded. The program
 // that the user named is not enough, as it may be a wrapper script.
-func (r Recipe) stamp(img *Image) string {
+func (r Recipe) stamp(ctx context.Context, img *Image) string {
 	paths := []string{r.Emacs.Path}
 	for _, name := range img.record(img.roots[rootWitnesses]).refs {
 		paths = append(paths, string(img.record(name).text))
@@ -100,6 +100,9 @@ func (r Recipe) stamp(img *Image) string {
 			place, _ := filepath.EvalSymlinks(path)
 			fmt.Fprintln(&stamp, place, info.Size(), info.ModTime().UnixNano())
 		}
+	}
+	if len(paths) > 1 { // The first witness is the program that really ran.
+		stamp.WriteString(r.wrapping(ctx, paths[1]))
 	}
 	return stamp.String()
 }

@@ -289,10 +289,16 @@ defines it, if any.  The current buffer must be fresh."
                  (cdr snapshot)))))
 
 (defun image-witnesses ()
-  "Return the files that change when this Emacs is upgraded."
-  (delq nil (list (expand-file-name invocation-name invocation-directory)
-                  (expand-file-name internal-doc-file-name doc-directory)
-                  (and (fboundp 'pdumper-stats) (cdr (assq 'dump-file-name (pdumper-stats)))))))
+  "Return the files that change when this Emacs is upgraded, or its load path would."
+  (let ((files (list (and (fboundp 'pdumper-stats) (cdr (assq 'dump-file-name (pdumper-stats))))
+                     (expand-file-name internal-doc-file-name doc-directory)
+                     (expand-file-name invocation-name invocation-directory))))
+    (dolist (folder load-path)
+      (when (stringp folder)
+        (push (expand-file-name "subdirs.el" folder) files)
+        ;; It may add whatever folders there are.
+        (when (file-exists-p (car files)) (push folder files))))
+    (nreverse (delq nil files))))
 
 (defun image-write (symbols buffers)
   "Write the file image.txt from the snapshots SYMBOLS and BUFFERS."
