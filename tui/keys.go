@@ -104,6 +104,8 @@ func (m *model) act(key command.Key, count int) {
 		m.openPage(newPane(breakpointsTable))
 	case command.ToggleSource:
 		m.toggleSource()
+	case command.ToggleStages:
+		m.toggleStages()
 	case command.Pick:
 		m.pick()
 	case command.ShowHelp:

@@ -21,9 +21,9 @@ func (b box) splitBelow(height int) (top, bottom box) {
 type panes struct {
 	code, stack, frames, constants, bindings, jumps *pane
 	displays, buffer, output, log, breakpoints      *pane
-	source, locals                                  *pane
+	source, locals, stages                          *pane
 
-	hideSource bool
+	hideSource, showStages bool
 }
 
 func newPanes() panes {
@@ -32,14 +32,14 @@ func newPanes() panes {
 		constants: newPane(constantsTable), bindings: newPane(bindingsTable), jumps: newPane(jumpsTable),
 		displays: newPane(displaysTable), buffer: newPane(bufferTable), output: newPane(outputTable),
 		log: newPane(logTable), breakpoints: newPane(breakpointsTable),
-		source: newPane(sourceTable), locals: newPane(localsTable),
+		source: newPane(sourceTable), locals: newPane(localsTable), stages: newPane(stagesTable),
 	}
 }
 
 // all lists the panes in the order that tab visits them.
 func (p *panes) all() []*pane {
 	return []*pane{
-		p.code, p.source, p.stack, p.locals, p.displays, p.frames, p.constants, p.bindings, p.jumps,
+		p.code, p.stages, p.source, p.stack, p.locals, p.displays, p.frames, p.constants, p.bindings, p.jumps,
 		p.buffer, p.output, p.log, p.breakpoints,
 	}
 }
@@ -52,7 +52,7 @@ func (p *panes) present(s *scene) []*pane {
 	absent := map[*pane]bool{
 		p.displays: len(s.Displays) == 0, p.buffer: s.Buffer == nil,
 		p.log: len(s.log) == 0, p.breakpoints: len(s.Breakpoints) == 0,
-		p.source: !s.Mapping || p.hideSource, p.locals: !s.Mapping || p.hideSource,
+		p.source: !s.Mapping || p.hideSource, p.locals: !s.Mapping || p.hideSource, p.stages: !p.showStages,
 	}
 	return slices.DeleteFunc(p.all(), func(p *pane) bool { return absent[p] })
 }
@@ -114,6 +114,8 @@ func (l *layout) showsSource() bool { return slices.Contains(l.present(l.scene),
 
 func (l *layout) arrange(b box) {
 	switch {
+	case l.showStages && b.width >= 60 && b.height >= 12:
+		l.besideStages(b)
 	case b.width >= 120 && b.height >= 18:
 		l.wide(b)
 	case b.width >= 60 && b.height >= 12:
@@ -121,6 +123,13 @@ func (l *layout) arrange(b box) {
 	default:
 		l.small(b)
 	}
+}
+
+// besideStages has the stages at the right, and the code over one other pane.
+func (l *layout) besideStages(b box) {
+	left, right := b.splitAt(b.width * 45 / 100)
+	l.column(left, share{l.code, 7, 3}, share{choose(l.focus == l.code || l.focus == l.stages, l.stack, l.focus), 4, 1})
+	l.put(l.stages, right)
 }
 
 // wide has the code at the left, and two columns beside it.

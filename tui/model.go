@@ -248,7 +248,7 @@ func (m *model) executeThen(line string, failed func(error)) {
 func (m *model) moved() {
 	m.pages, m.trail, m.scene.browsed, m.search = nil, nil, nil, nil
 	for _, p := range m.panes.all() {
-		p.homing = true
+		p.homing = p.homing || p != m.panes.stages // which is read while stepping
 	}
 	if m.scene.Stop.Reason == view.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
 		m.pick()

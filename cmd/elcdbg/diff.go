@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"elcdbg/cmd/internal/cli"
 	"elcdbg/internal/analysis/diff"
+	"elcdbg/internal/base/meter"
 	"elcdbg/internal/base/problem"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
@@ -20,14 +22,17 @@ func newDiff(flags *cli.Flags) *cobra.Command {
 	d := &diffCommand{Flags: flags}
 	cmd := &cobra.Command{
 		Use:   "diff OLD [NEW]",
-		Short: "Show how two builds of a file differ",
+		Short: "Show how two builds of a file or a tree differ",
 		Long: `Pair the functions of two builds and show the instructions that changed, with
 their old and new pcs; then sizes and stack depths. Shifted pcs and labels, the
 order of constants, doc strings and the numbers of gensyms are no differences.
 
+Given two folders, compare the compiled files under them, and sum up by kind of change.
+
 With -e, run both builds and show the first call, return, signal, throw or
 output at which they part. The exit status is 1 if there is a difference.` + cli.SourceHelp,
 		Example: `  elcdbg diff old/my.elc my.elc
+  elcdbg diff old/lisp new/lisp
   elcdbg diff my.el --optimizer -f my-parse
   elcdbg diff my.el --old-emacs emacs-28 --new-emacs emacs-30
   elcdbg diff old/my.elc my.elc -e '(my-parse "1+2")'`,
@@ -79,6 +84,9 @@ func (s *side) title() string {
 
 // Do compares the operands: OLD and NEW, or one source file to be built in two ways.
 func (c *diffCommand) Do(cmd *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, isFolder) {
+		return c.trees(cmd, args)
+	}
 	if err := c.checkUsage(args); err != nil {
 		return err
 	}
@@ -92,14 +100,7 @@ func (c *diffCommand) Do(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		s.contents = file.Scan()
-		for _, damage := range s.contents.Damage {
-			// Doc strings that have moved leave the code whole.
-			level := problem.BadInput
-			if damage.Kind == "shifted-docs" {
-				level = problem.None
-			}
-			problems.Add(level, "%s: %v", file.Name, damage)
-		}
+		diff.NoteDamage(s.contents, &problems)
 	}
 	result := diff.Files(sides[0].contents, sides[1].contents)
 	if err := result.Keep(c.Functions); err != nil {
@@ -139,11 +140,7 @@ func (c *diffCommand) checkUsage(args []string) error {
 }
 
 func (c *diffCommand) report(cmd *cobra.Command, sides [2]*side, result *diff.Result) (level problem.Level, err error) {
-	out := cmd.OutOrStdout()
-	report := diff.Report{
-		Titles: [2]string{sides[0].title(), sides[1].title()}, Context: c.Context,
-		JSON: c.JSON, Colour: cli.IsTerminal(out) && os.Getenv("NO_COLOR") == "",
-	}
+	out, report := cmd.OutOrStdout(), c.newReport(cmd, sides[0].title(), sides[1].title())
 	if c.Expr == "" {
 		if result.Differs() {
 			level = problem.Fault
@@ -170,4 +167,31 @@ func (c *diffCommand) report(cmd *cobra.Command, sides [2]*side, result *diff.Re
 		level = problem.Fault
 	}
 	return max(level, run.Level), report.Runs(out, run)
+}
+
+func (c *diffCommand) newReport(cmd *cobra.Command, oldTitle, newTitle string) diff.Report {
+	colour := cli.IsTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
+	return diff.Report{Titles: [2]string{oldTitle, newTitle}, Context: c.Context, JSON: c.JSON, Colour: colour}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (c *diffCommand) trees(cmd *cobra.Command, args []string) error {
+	if len(args) != 2 || !isFolder(args[0]) || !isFolder(args[1]) {
+		return errors.New("a folder can be compared only with another folder")
+	}
+	if c.Expr != "" || c.Functions != nil || c.Optimizer || c.OldEmacs != "" || c.NewEmacs != "" {
+		return errors.New("folders are compared as they are; -e, -f, --optimizer, --old-emacs and --new-emacs are for files")
+	}
+	progress := meter.New(cmd.ErrOrStderr())
+	return cli.Conclude(c.newReport(cmd, args[0], args[1]).Trees(cmd.OutOrStdout(), cmd.ErrOrStderr(), func(done, total int) {
+		if done == total {
+			progress.Clear()
+		} else {
+			progress.Show("comparing: %d of %d files", done, total)
+		}
+	}))
 }

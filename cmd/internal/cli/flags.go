@@ -14,7 +14,8 @@ type Flags struct {
 	LoadPath []string
 	Elpa     string
 
-	NoOptimize bool
+	NoOptimize  bool
+	CompileWith []string
 
 	Libraries  []string
 	MaxSteps   uint64
@@ -37,11 +38,17 @@ func (f *Flags) AddCommon(set *pflag.FlagSet) {
 	set.StringArrayVarP(&f.LoadPath, "directory", "L", nil, "put `DIR` on the load path (repeatable)")
 	set.StringVar(&f.Elpa, "elpa", "", "use the packages under `DIR`, with their autoloads (default: those installed with FILE)")
 	set.BoolVar(&f.NoOptimize, "no-optimize", false, "compile a .el file without the optimiser")
+	set.StringArrayVar(&f.CompileWith, "compile-with", nil, "load `LIBRARY` into the Emacs that compiles, such as a patched compiler (repeatable)")
+}
+
+// AddLibraries declares -l.
+func (f *Flags) AddLibraries(set *pflag.FlagSet) {
+	set.StringArrayVarP(&f.Libraries, "load", "l", nil, "load `LIBRARY` before FILE (repeatable)")
 }
 
 // AddRunning declares the flags of the subcommands that run code.
 func (f *Flags) AddRunning(set *pflag.FlagSet) {
-	set.StringArrayVarP(&f.Libraries, "load", "l", nil, "load `LIBRARY` before FILE (repeatable)")
+	f.AddLibraries(set)
 	set.Uint64Var(&f.MaxSteps, "max-steps", 0, "stop after `N` steps (default: no limit)")
 	set.StringArrayVar(&f.AllowWrite, "allow-write", nil, "let the program really write under `DIR` (repeatable)")
 	set.StringArrayVar(&f.AllowRun, "allow-run", nil, "let the program start `PROGRAM`, or \"all\" (repeatable)")

@@ -13,6 +13,7 @@ import (
 
 	"elcdbg/internal/base/cleanup"
 	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -84,6 +85,7 @@ func (r *Run) Do(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	r.noteInvalidCode(setup.File())
 	defer InterruptOnSignal(r.m)()
 	r.m.SetHook(r.noteFailure)
 	status := r.all(setup)
@@ -152,6 +154,23 @@ func (r *Run) all(setup *loader.Setup) (status Status) {
 		}
 	}
 	return status
+}
+
+// noteInvalidCode names the code that fails verification, which the run may not
+// reach, or may hide by catching the error.
+func (r *Run) noteInvalidCode(file *loader.File) {
+	if file == nil {
+		return
+	}
+	for _, f := range file.Scan().Functions {
+		if _, _, fault := f.Verify(file.Version); fault != nil {
+			hint := ""
+			if compile.IsSource(file.Name) {
+				hint = "; the compiler is at fault, and 'elcdbg stages' shows its work"
+			}
+			r.console.Notice(fmt.Sprintf("%s: %s fails verification: %v%s", file.Name, f.Name, fault, hint))
+		}
+	}
 }
 
 // blameDamage tells of any damage to the file, which would explain why it failed to load.

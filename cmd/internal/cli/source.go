@@ -18,7 +18,7 @@ folder. That runs its macros and compile-time code in real Emacs, unconfined.`
 
 // Compile returns the options that the flags ask for in a build.
 func (f *Flags) Compile() compile.Options {
-	return compile.Options{Emacs: f.Emacs, LoadPath: f.LoadPath, Elpa: f.Elpa, Libraries: f.Libraries, NoOptimize: f.NoOptimize}
+	return compile.Options{Emacs: f.Emacs, LoadPath: f.LoadPath, Elpa: f.Elpa, Libraries: f.Libraries, CompileWith: f.CompileWith, NoOptimize: f.NoOptimize}
 }
 
 // OpenFile opens a FILE operand. It compiles Lisp source, and prints the compiler's

@@ -77,6 +77,7 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	if config.Offers = offers; offers != nil && d.batch && len(d.inputs) == 0 {
 		d.inputs = []input{{line: "functions"}}
 	}
+	config.Stages = t.stagesOf
 	config.MapOf, config.Source = t.mapOf, d.source || t.isSource()
 	config.Check, config.CheckAtOnce = check.ForSession, !d.batch
 	if len(args) > 0 && args[0] == "-" {

@@ -2,10 +2,14 @@ package debugger
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"elcdbg/cmd/internal/cli"
+	"elcdbg/internal/analysis/lab"
+	"elcdbg/internal/analysis/lab/rig"
+	"elcdbg/internal/base/emacs"
 	"elcdbg/internal/source/compile"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
@@ -41,9 +45,30 @@ func (t *target) mapOf(ctx context.Context, compiled string, busy func(string)) 
 	if t.built != nil && compiled == t.built.File.Name {
 		return t.built.Map, t.built.MapError
 	}
+	return compile.MapOf(ctx, compiled, t.optionsFor(compiled), busy)
+}
+
+func (t *target) optionsFor(compiled string) compile.Options {
 	options := t.flags.Compile()
 	if len(t.args) == 0 || compiled != t.args[0] {
-		options.Libraries, options.NoOptimize = nil, false // Those are for FILE.
+		options.Libraries, options.CompileWith, options.NoOptimize = nil, nil, false // Those are for FILE.
 	}
-	return compile.MapOf(ctx, compiled, options, busy)
+	return options
+}
+
+// stagesOf is session.Config.Stages.
+func (t *target) stagesOf(ctx context.Context, compiled, function string) ([]string, error) {
+	source := compiled
+	if !compile.IsSource(source) {
+		if source = compile.SourceOf(compiled); source == "" {
+			return nil, fmt.Errorf("there is no .el or .el.gz file beside %s", compiled)
+		}
+	}
+	r, err := rig.New(ctx, rig.Options{Build: t.optionsFor(compiled), File: source, Limit: emacs.DefaultLimit})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	steps, err := lab.Stages(r, function)
+	return lab.Lines(steps), err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"elcdbg/internal/analysis/survey"
+	"elcdbg/internal/base/meter"
 	"elcdbg/internal/base/near"
 	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
@@ -96,14 +97,14 @@ func (c *Job) find(ctx context.Context, files []string, problems *problem.List) 
 	if err != nil {
 		return nil, nil, err
 	}
-	meter := newMeter(c.Stderr)
-	defer meter.clear()
+	progress := meter.New(c.Stderr)
+	defer progress.Clear()
 	done := 0
 	for err := range checker.Add(files, c.Open) {
 		if done++; err != nil {
 			problems.Add(problem.BadInput, "%v", err)
 		}
-		meter.show("reading", done, len(files))
+		progress.Show("reading: %d of %d files", done, len(files))
 	}
 	results, err := checker.Check()
 	if err == nil && c.Recompile != nil {
@@ -112,7 +113,7 @@ func (c *Job) find(ctx context.Context, files []string, problems *problem.List) 
 			if done++; err != nil {
 				problems.Add(problem.BadInput, "%v", err)
 			}
-			meter.show("recompiling", done, len(results))
+			progress.Show("recompiling: %d of %d files", done, len(results))
 		}
 	}
 	return results, checker, err

@@ -18,6 +18,7 @@ import (
 	"elcdbg/internal/base/problem"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
+	"elcdbg/vm/lisp"
 )
 
 // Job is a comparison.
@@ -53,9 +54,11 @@ type trial struct {
 	folders, libraries       []string
 	setup                    *loader.Setup
 
-	redefined map[string]bool // the functions that our run has set
-	confined  bool            // our run was kept from doing something
-	unsteady  aspect          // what changes from one run in Emacs to the next
+	redefined map[string]bool       // the functions that our run has set
+	index     *loader.Index         // of the file, as our run has loaded it
+	ran       map[*lisp.String]bool // the code that our run has entered
+	confined  bool                  // our run was kept from doing something
+	unsteady  aspect                // what changes from one run in Emacs to the next
 }
 
 var errInterrupted = errors.New("interrupted")

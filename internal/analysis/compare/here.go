@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"elcdbg/internal/base/emacs"
+	"elcdbg/internal/source/snippet"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -51,7 +52,7 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 		return nil, err
 	}
 	host.m = m
-	t.noteRedefinitions(m)
+	t.watch(m)
 	timed, cancel := context.WithTimeout(ctx, t.Limit)
 	defer cancel()
 	defer context.AfterFunc(timed, m.Interrupt)()
@@ -70,6 +71,7 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 		err = describe(m, v, o)
 	}
 	_, lacking := errors.AsType[*vm.UnsupportedError](err)
+	_, invalid := errors.AsType[*vm.InvalidCodeError](err)
 	signal, _ := errors.AsType[*lisp.Signal](err)
 	switch exit, isExit := errors.AsType[*vm.ExitError](err); {
 	case ctx.Err() != nil:
@@ -81,6 +83,8 @@ func (t *trial) here(ctx context.Context) (*outcome, error) {
 		o.Kind, o.Text = stopped, t.timeIsUp()
 	case lacking:
 		o.Kind, o.Text = unsupported, err.Error()
+	case invalid:
+		o.Kind, o.Text = crashed, err.Error()
 	case signal != nil:
 		o.Kind, o.Text = stopped, m.Prin1(signal.Condition())
 	default:
@@ -103,7 +107,7 @@ func (t *trial) evaluate(m *vm.Machine) (lisp.Value, error) {
 func describe(m *vm.Machine, v lisp.Value, o *outcome) error {
 	m.SetLimit(0)
 	description, err := m.Run(func() (lisp.Value, error) {
-		function, err := loader.ReadExpression(m.Heap, describeSource)
+		function, err := loader.ReadExpression(m.Heap, snippet.Describe)
 		if err == nil {
 			function, err = m.Eval(function, lisp.T)
 		}

@@ -12,24 +12,22 @@ import (
 	"strings"
 
 	"elcdbg/internal/base/emacs"
+	"elcdbg/internal/source/snippet"
 	"elcdbg/vm/lisp"
 )
 
-var (
-	//go:embed describe.el
-	describeSource string
-	//go:embed run.el
-	runSource string
-)
+//go:embed run.el
+var runSource string
 
 // mark parts what loading prints from what the expression does.
 const mark = "<elcdbg: the file is loaded>"
 
 // inEmacs loads a file, source or compiled, in real Emacs and evaluates the expression.
-func (t *trial) inEmacs(ctx context.Context, file string) (*outcome, error) {
+// What the interpreter is to do without is as in snippet.Plainly.
+func (t *trial) inEmacs(ctx context.Context, file string, without ...string) (*outcome, error) {
 	h := lisp.NewHeap(t.file.Version)
 	script, answer := filepath.Join(t.dir, "job.el"), filepath.Join(t.dir, "answer.eld")
-	if err := errors.Join(os.RemoveAll(answer), os.WriteFile(script, t.program(h, file, answer), 0o600)); err != nil {
+	if err := errors.Join(os.RemoveAll(answer), os.WriteFile(script, t.program(h, file, answer, without), 0o600)); err != nil {
 		return nil, err
 	}
 	job := emacs.Job{Args: []string{"--eval", emacs.EvalFile, script}, Limit: t.Limit}
@@ -73,7 +71,7 @@ func exitText(status int) string { return fmt.Sprint("kill-emacs with status ", 
 func (t *trial) timeIsUp() string { return fmt.Sprint("did not finish within ", t.Limit) }
 
 // program returns the call of run.el that does one run.
-func (t *trial) program(h *lisp.Heap, file, answer string) []byte {
+func (t *trial) program(h *lisp.Heap, file, answer string, without []string) []byte {
 	list := func(names ...string) lisp.Value {
 		var b lisp.ListBuilder
 		for _, name := range names {
@@ -88,6 +86,6 @@ func (t *trial) program(h *lisp.Heap, file, answer string) []byte {
 	}
 	args := lisp.List(
 		lisp.Str(answer), list(append([]string{t.home}, t.folders...)...), list(t.Run.Autoloads()...), list(t.libraries...),
-		lisp.Str(file), visit, lisp.Int(line), lisp.Str(t.Expr), lisp.Str(mark))
-	return fmt.Appendf(nil, "(apply %s %s '%s)", runSource, describeSource, h.Prin1(args))
+		lisp.Str(file), visit, lisp.Int(line), lisp.Str(t.Expr), lisp.Str(mark), list(without...))
+	return fmt.Appendf(nil, "(apply %s %s %s %s '%s)", runSource, snippet.Describe, snippet.Furnish, snippet.Plainly, h.Prin1(args))
 }

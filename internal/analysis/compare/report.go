@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -14,9 +15,11 @@ import (
 // report is the result of a comparison, and its JSON.
 type report struct {
 	// Verdict is that of the first finding, or "same".
-	Verdict  string    `json:"verdict"`
-	Emacs    string    `json:"emacs_version"`
-	Source   *outcome  `json:"source"`
+	Verdict string   `json:"verdict"`
+	Emacs   string   `json:"emacs_version"`
+	Source  *outcome `json:"source"`
+	// Plain is the source run with no help from the compiler, if that makes a difference.
+	Plain    *outcome  `json:"plain,omitempty"`
 	Compiled *outcome  `json:"compiled"`
 	Here     *outcome  `json:"here"`
 	Findings []finding `json:"findings"`
@@ -31,6 +34,9 @@ type finding struct {
 	// Functions are those that a build which agrees with the source has otherwise.
 	Functions []string `json:"functions,omitempty"`
 }
+
+// reference returns the run that the compiled file must agree with.
+func (r *report) reference() *outcome { return cmp.Or(r.Plain, r.Source) }
 
 func (r *report) add(verdict string, differences aspect, message string) *finding {
 	r.Findings = append(r.Findings, finding{Verdict: verdict, Differs: differences.names(), Message: message})
@@ -57,7 +63,10 @@ type labelled struct {
 }
 
 func (r *report) runs() []labelled {
-	runs := []labelled{{"source in Emacs " + r.Emacs, r.Source}, {"compiled in Emacs " + r.Emacs, r.Compiled}, {"compiled in elcdbg", r.Here}}
+	runs := []labelled{
+		{"source in Emacs " + r.Emacs, r.Source}, {"source, plainly", r.Plain},
+		{"compiled in Emacs " + r.Emacs, r.Compiled}, {"compiled in elcdbg", r.Here},
+	}
 	return slices.DeleteFunc(runs, func(l labelled) bool { return l.outcome == nil })
 }
 
@@ -102,7 +111,7 @@ func (r *report) text() string {
 	}
 	line("")
 	if len(r.Findings) == 0 {
-		line("%s agree.", []string{2: "Both", 3: "All three"}[len(runs)])
+		line("%s agree.", []string{2: "Both", 3: "All three", 4: "All"}[len(runs)])
 	}
 	for _, f := range r.Findings {
 		line("%s", f.Message)

@@ -126,7 +126,7 @@ func (e *Emacs) Batch(ctx context.Context, job Job) (Output, error) {
 
 	stdout, stderr := sink{full: full}, sink{full: full}
 	cmd := exec.CommandContext(ctx, e.Path, append([]string{"-Q", "--batch"}, job.Args...)...)
-	cmd.Dir = job.Dir
+	cmd.Dir, cmd.SysProcAttr = job.Dir, diesWithUs()
 	cmd.Env = append(cmd.Environ(), job.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(job.Input), &stdout, &stderr
 	// A child of a wrapper script may hold the pipes open after the kill.

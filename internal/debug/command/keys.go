@@ -27,6 +27,7 @@ const (
 	OriginAtCursor
 	ListBreakpoints
 	ToggleSource
+	ToggleStages
 	Pick
 	ShowHelp
 	Search

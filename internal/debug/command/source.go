@@ -26,6 +26,11 @@ func source(s *session.Session, args string) (Result, error) {
 	return lines(listSource(code)...), nil
 }
 
+func stages(s *session.Session, function string) (Result, error) {
+	text, err := s.Stages(function)
+	return lines(text...), err
+}
+
 // listSource gives the lines around the current form, or those of the whole
 // code if it is not running.
 func listSource(code *view.Code) []string {

@@ -147,6 +147,11 @@ func looking() []Command {
 		Keys:     []Key{{Names: []string{"v"}, Help: "show or hide the source", Action: ToggleSource}},
 		complete: functions, run: source,
 	}, {
+		Name: "stages", Args: "[FUNCTION]", Help: "show a function after each stage of the compiler",
+		Detail:   "Real Emacs compiles the `.el` beside its file, which runs the macros.",
+		Keys:     []Key{{Names: []string{"I"}, Help: "show or hide the stages", Action: ToggleStages}},
+		complete: functions, run: stages,
+	}, {
 		Name: "locals", Help: "show the frame's lexical variables", run: showing(listLocals),
 	}, {
 		Name: "stack", Help: "show the frame's stack", run: showing(listStack),

@@ -199,3 +199,19 @@ func (p *Program) PlaceInSource(f vm.Frame) string {
 	}
 	return fmt.Sprintf("%s:%d", BaseName(code.File), code.Span(f.Index).Line)
 }
+
+// FileOf returns the name of the compiled file that a function comes from.
+func (p *Program) FileOf(name string) (string, error) {
+	compiled, ok := OwnFile, p.FileFunction(name) != nil
+	if code, _ := p.AnyCodeNamed(name); !ok && code.Object.Func() != nil {
+		if entry := p.Function(code.Object.Func()); entry != nil {
+			compiled, ok = p.compiledFile(entry)
+		}
+	}
+	if !ok {
+		return "", errNoOrigin
+	} else if compiled == OwnFile {
+		return p.Setup.File().Name, nil
+	}
+	return compiled, nil
+}

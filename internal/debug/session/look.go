@@ -26,6 +26,7 @@ func (s *Session) Snapshot() *view.Snapshot {
 	snap := s.viewerWithFindings().Snapshot(s.selected, s.previous)
 	snap.Stop, snap.Progress, snap.Output = s.Stop(), s.position(), s.h.Output()
 	snap.Displays, snap.Breakpoints = append(snap.Displays, s.displays...), s.Breakpoints()
+	snap.Stages = s.stages.byFunction
 	if calls := s.h.Calls(); len(calls) > 0 {
 		snap.Expr = calls[len(calls)-1]
 	}

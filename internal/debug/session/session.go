@@ -43,6 +43,8 @@ type Config struct {
 	// It is not called before UseSource, unless Source is set. It is passed Busy.
 	MapOf  func(ctx context.Context, compiled string, busy func(string)) (*srcmap.Map, error)
 	Source bool
+	// Stages, if set, may take seconds.
+	Stages StagesOf
 
 	// Check, if set, finds the faults of the file, which can take a second. It waits for
 	// Findings, or for an error that needs explaining, unless CheckAtOnce is set.
@@ -73,6 +75,7 @@ type Session struct {
 	displays    []view.Display
 	lastDisplay int
 	limple      bool
+	stages      stageViews
 }
 
 // New returns a session that has yet to Start.
@@ -133,6 +136,7 @@ func (s *Session) reload() error {
 	}
 	if err == nil {
 		s.checkup, s.previous = planCheck(s.config, setup), view.Past{}
+		s.stages.byFunction = nil
 	}
 	return err
 }
@@ -236,6 +240,7 @@ func (s *Session) Close() { s.h.Close() }
 func (s *Session) Interrupt() {
 	s.h.Interrupt()
 	s.maps.Interrupt()
+	s.stages.interrupt()
 }
 
 // Progress says how far the motion in progress has got.

@@ -39,6 +39,9 @@ type Snapshot struct {
 	// that it is stale. Those about an instruction are in its Line.
 	Findings []Finding
 
+	// Stages has, by function, the lines that the stages command has given.
+	Stages map[string][]string
+
 	Displays    []Display
 	Breakpoints []Breakpoint
 	Output      string  // the end of what the program has printed up to here

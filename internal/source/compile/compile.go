@@ -10,10 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"elcdbg/internal/base/emacs"
+	"elcdbg/internal/source/snippet"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 )
@@ -28,6 +30,8 @@ type Options struct {
 	LoadPath  []string
 	Elpa      string
 	Libraries []string
+	// CompileWith are loaded before those, and only where the file is compiled.
+	CompileWith []string
 
 	NoOptimize bool
 	// Map asks for a source map, which takes about three times as long.
@@ -58,7 +62,7 @@ func SourceOf(compiled string) string {
 	if base := strings.TrimSuffix(compiled, ".gz"); strings.EqualFold(filepath.Ext(base), ".elc") {
 		base = base[:len(base)-1]
 		for _, name := range []string{base, base + ".gz"} {
-			if checkFile(name) == nil {
+			if CheckFile(name) == nil {
 				return name
 			}
 		}
@@ -66,7 +70,8 @@ func SourceOf(compiled string) string {
 	return ""
 }
 
-func checkFile(path string) error {
+// CheckFile returns an error unless path names a plain file.
+func CheckFile(path string) error {
 	info, err := os.Stat(path)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", path, pathError.Err)
@@ -94,7 +99,7 @@ func Build(ctx context.Context, path string, options Options) (*Result, error) {
 }
 
 func build(ctx context.Context, path string, options Options) (*Result, error) {
-	if err := checkFile(path); err != nil {
+	if err := CheckFile(path); err != nil {
 		return nil, err
 	}
 	compiler, err := emacs.Find(options.Emacs)
@@ -116,7 +121,7 @@ func build(ctx context.Context, path string, options Options) (*Result, error) {
 	if _, err := compiler.Batch(ctx, job); err != nil {
 		return nil, fmt.Errorf("compiling %s: %w", path, err)
 	}
-	result, err := collect(dir, path)
+	result, err := options.collect(dir, path)
 	if err != nil || !options.Map {
 		return result, err
 	}
@@ -145,28 +150,15 @@ func (o Options) job(dir, path string) (emacs.Job, error) {
 	if o.Map {
 		program += srcmap.Advice()
 	}
-	program += fmt.Sprintf("(elcdbg-build %s %s %s '(%s) '(%s) '(%s))\n",
-		quote(dir), quote(filepath.ToSlash(source)), optimize, quote(folders...), quote(where.Autoloads()...), quote(o.Libraries...))
+	program += fmt.Sprintf("(elcdbg-build %s %s %s %s '(%s) '(%s) '(%s))\n", snippet.Furnish,
+		snippet.Names(dir), snippet.Names(filepath.ToSlash(source)), optimize, snippet.Names(folders...),
+		snippet.Names(where.Autoloads()...), snippet.Names(slices.Concat(o.CompileWith, o.Libraries)...))
 	script := filepath.Join(dir, "build.el")
 	return emacs.Job{Args: []string{"-l", script}, Limit: o.Limit}, os.WriteFile(script, []byte(program), 0o600)
 }
 
-// quote returns file names as Lisp strings of bytes, which reach the file
-// system as they are, whatever the locale.
-func quote(names ...string) string {
-	var text strings.Builder
-	for _, name := range names {
-		text.WriteString(` "`)
-		for _, b := range []byte(name) {
-			fmt.Fprintf(&text, `\%03o`, b)
-		}
-		text.WriteByte('"')
-	}
-	return text.String()
-}
-
 // collect reads what Emacs left in dir.
-func collect(dir, path string) (*Result, error) {
+func (o Options) collect(dir, path string) (*Result, error) {
 	report, err := os.ReadFile(filepath.Join(dir, "messages.eld"))
 	if err != nil {
 		return nil, fmt.Errorf("compiling %s: Emacs exited before the compiler was done", path)
@@ -177,7 +169,7 @@ func collect(dir, path string) (*Result, error) {
 	}
 	file, err := loader.OpenFile(filepath.Join(dir, "out.elc"), nil)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &Failure{path, messages}
+		return nil, &Failure{File: path, Messages: messages, debug: o.DebugCommand(path)}
 	}
 	if err != nil {
 		return nil, err

@@ -14,6 +14,8 @@ type Message struct {
 	Line, Column int // from 1; 0 if the compiler gave no place
 	IsError      bool
 	Text         string
+	// Callers is the stack, innermost first, if the error was a signal.
+	Callers []string
 }
 
 // String returns the message on one line, as compilation mode reads it, and safe to print.
@@ -32,17 +34,23 @@ func (m Message) String() string {
 type Failure struct {
 	File     string
 	Messages []Message
+	debug    string // the command that shows it in the debugger
 }
 
 // Error gives the compiler's errors, a line each.
 func (f *Failure) Error() string {
 	text := safetext.Line(f.File) + " does not compile"
+	offer := ""
 	for _, m := range f.Messages {
 		if m.IsError {
 			text += "\n" + m.String()
 		}
+		if m.Callers != nil {
+			text += "\n  in " + safetext.Line(Callers(m.Callers))
+			offer = "\nTo debug the compiler at that point:\n  " + safetext.Line(f.debug)
+		}
 	}
-	return text
+	return text + offer
 }
 
 func readMessages(file string, report []byte) (messages []Message, err error) {
@@ -51,7 +59,13 @@ func readMessages(file string, report []byte) (messages []Message, err error) {
 		if err != nil || !v.Nth(0).IsFixnum() || !v.Nth(1).IsFixnum() || !v.Nth(3).IsString() {
 			return nil, fmt.Errorf("compiling %s: the compiler's messages cannot be read", file)
 		}
-		messages = append(messages, Message{file, v.Nth(0).Int(), v.Nth(1).Int(), v.Nth(2).IsTrue(), v.Nth(3).Str().String()})
+		m := Message{File: file, Line: v.Nth(0).Int(), Column: v.Nth(1).Int(), IsError: v.Nth(2).IsTrue(), Text: v.Nth(3).Str().String()}
+		for name := range v.Nth(4).Items {
+			if name.IsSymbol() {
+				m.Callers = append(m.Callers, name.Name())
+			}
+		}
+		messages = append(messages, m)
 	}
 	return messages, nil
 }
