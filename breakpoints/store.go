@@ -20,6 +20,8 @@ type Breakpoint struct {
 	Disabled bool `json:"disabled,omitempty"`
 	Once     bool `json:"once,omitempty"` // deleted when it first stops a run
 	Log      bool `json:"log,omitempty"`  // reports each hit and goes on
+	// Message, if set, is a Lisp expression whose value is what Log reports.
+	Message string `json:"message,omitempty"`
 }
 
 // Store keeps the breakpoints of one debugged file across runs.

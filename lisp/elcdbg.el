@@ -16,10 +16,17 @@
 ;; `elcdbg-check-file'        lists what is wrong with a compiled file
 ;; `elcdbg-capture'           only writes the file
 ;;
+;; With the package dape, they debug in that.  It also gets a configuration
+;; called elcdbg, for the file at hand, and these commands that it lacks:
+;;
+;; `elcdbg-step-back', `elcdbg-reverse-continue', `elcdbg-origin'
+;;
 ;; A capture holds the text of every buffer, the kill ring, the environment and
 ;; any password that Emacs remembers.  Do not share it.
 
 ;;; Code:
+
+(require 'seq)
 
 (defgroup elcdbg nil
   "Debug byte-code with the program elcdbg."
@@ -32,6 +39,10 @@
 (defcustom elcdbg-flags nil
   "More arguments for the debugger, such as \"--source\"."
   :type '(repeat string))
+
+(defcustom elcdbg-use-dape t
+  "Non-nil means to debug in dape if it is installed, not in a terminal buffer."
+  :type 'boolean)
 
 (defvar elcdbg-call nil
   "In a capture made by `elcdbg-debug-frame', the function and its arguments.")
@@ -477,7 +488,16 @@ Only you can read FILE.  It holds private text, so do not share it."
          (user-error "Cannot find %s; set `elcdbg-program'" elcdbg-program))
     ,@arguments "--emacs" ,(expand-file-name invocation-name invocation-directory)))
 
-(defun elcdbg--open (file flags)
+(defun elcdbg--load-path ()
+  "Return the flags that give the folders of `load-path', short of Emacs's own."
+  (let ((own (file-name-directory (directory-file-name data-directory))))
+    (mapcan (lambda (folder)
+              (and (stringp folder) (not (string-prefix-p own folder))
+                   (not (file-remote-p folder)) (file-directory-p folder)
+                   (list "-L" (expand-file-name folder))))
+            load-path)))
+
+(defun elcdbg--open-screen (file flags)
   "Debug the capture FILE with FLAGS in a terminal buffer, and then delete it."
   (require 'term)
   (let ((command (apply #'elcdbg--command "--capture" file (append flags elcdbg-flags)))
@@ -499,6 +519,12 @@ Only you can read FILE.  It holds private text, so do not share it."
                         (when (eq (window-buffer) buffer)
                           (set-window-configuration windows))
                         (kill-buffer buffer)))))))
+
+(defun elcdbg--open (file flags)
+  "Debug the capture FILE with FLAGS, and then delete it."
+  (if (and elcdbg-use-dape (require 'dape nil t))
+      (elcdbg--open-dape file flags)
+    (elcdbg--open-screen file flags)))
 
 (defun elcdbg--debug (write &rest flags)
   "Call WRITE with the name for a capture, and debug that with FLAGS."
@@ -577,14 +603,93 @@ All else, such as the text of buffers, is as it is now."
   "List what is wrong with FILE, which is compiled or source, in Compilation mode."
   (interactive (list (read-file-name "Check file: " nil buffer-file-name t)))
   (setq file (expand-file-name file))
-  (let ((default-directory (file-name-directory file))
-        (folders (mapcan (lambda (folder)
-                           (and (stringp folder) (file-directory-p folder)
-                                (not (string-prefix-p (file-name-directory (directory-file-name data-directory)) folder))
-                                (list "-L" (expand-file-name folder))))
-                         load-path)))
-    (compilation-start (mapconcat #'shell-quote-argument (apply #'elcdbg--command "check" file folders) " ")
+  (let ((default-directory (file-name-directory file)))
+    (compilation-start (mapconcat #'shell-quote-argument (apply #'elcdbg--command "check" file (elcdbg--load-path)) " ")
                        nil (lambda (_mode) "*elcdbg check*"))))
+
+;;;; Dape
+
+(declare-function dape "ext:dape")
+(declare-function dape--live-connection "ext:dape")
+(declare-function dape-evaluate-expression "ext:dape")
+(declare-function dape-request "ext:dape")
+(defvar dape-configs)
+(defvar dape-stepping-granularity)
+
+(defvar elcdbg--expressions nil
+  "The history of what was debugged in dape.")
+
+(defun elcdbg--adapter ()
+  "Return the part of a configuration of dape's that is always the same."
+  (let ((command (elcdbg--command "dap")))
+    (list 'command (car command) 'command-args (cdr command) :type "elcdbg" :request "launch")))
+
+(defun elcdbg--complete-configuration (configuration)
+  "Return dape's CONFIGURATION with what the user has left out."
+  (let ((defaults (elcdbg--adapter)))
+    (unless (or (equal (plist-get configuration :request) "attach")
+                (seq-some (lambda (key) (plist-member configuration key)) '(:program :capture :replay)))
+      (setq defaults `(:program ,(or buffer-file-name (user-error "This buffer has no file; give :program")) ,@defaults)))
+    (unless (seq-some (lambda (key) (plist-member configuration key)) '(:expression :keys :replay))
+      (setq defaults `(:expression ,(read-string "Expression to debug: " nil 'elcdbg--expressions) ,@defaults)))
+    (setq defaults `(:args ,(vconcat (elcdbg--load-path) elcdbg-flags) ,@defaults))
+    (while defaults
+      (unless (plist-member configuration (car defaults))
+        (setq configuration `(,(car defaults) ,(cadr defaults) ,@configuration)))
+      (setq defaults (cddr defaults)))
+    configuration))
+
+;;;###autoload
+(defun elcdbg-dape-configuration ()
+  "Return the entry of `dape-configs' for elcdbg."
+  (list 'elcdbg 'modes '(emacs-lisp-mode) 'fn #'elcdbg--complete-configuration))
+
+;;;###autoload
+(with-eval-after-load 'dape
+  (add-to-list 'dape-configs (elcdbg-dape-configuration)))
+
+(defun elcdbg--open-dape (file flags)
+  "Debug the capture FILE with FLAGS in dape, and delete it once it has been read."
+  (letrec ((timer (run-at-time 120 nil (lambda () (funcall forget))))
+           (forget (lambda ()
+                     (cancel-timer timer)
+                     (remove-hook 'dape-stopped-hook forget)
+                     (remove-hook 'kill-emacs-hook forget)
+                     (delete-file file))))
+    (add-hook 'dape-stopped-hook forget)
+    (add-hook 'kill-emacs-hook forget))
+  (dape `(,@(elcdbg--adapter) command-cwd ,temporary-file-directory
+          :capture ,file :args ,(vconcat flags elcdbg-flags) :stopOnEntry t)))
+
+(defun elcdbg--connection ()
+  "Return the connection of dape's paused session."
+  (unless (featurep 'dape)
+    (user-error "This command is for a session of dape's"))
+  (dape--live-connection 'stopped))
+
+(defun elcdbg--go-back (request)
+  "Send dape's adapter REQUEST, which is for a motion."
+  (dape-request (elcdbg--connection) request `(:threadId 1 :granularity ,(symbol-name dape-stepping-granularity))))
+
+;;;###autoload
+(defun elcdbg-step-back ()
+  "In dape, go back by a line or an instruction; see `dape-stepping-granularity'."
+  (interactive)
+  (elcdbg--go-back :stepBack))
+
+;;;###autoload
+(defun elcdbg-reverse-continue ()
+  "In dape, go back to the previous stop."
+  (interactive)
+  (elcdbg--go-back :reverseContinue))
+
+;;;###autoload
+(defun elcdbg-origin (&optional name)
+  "In dape, go back to where a value came from.
+That is the value on top of the stack, or else that of the variable
+or slot NAME.  With a prefix argument, ask for one."
+  (interactive (list (and current-prefix-arg (read-string "Origin of: " (thing-at-point 'symbol t)))))
+  (dape-evaluate-expression (elcdbg--connection) (concat ":origin " name)))
 
 (provide 'elcdbg)
 

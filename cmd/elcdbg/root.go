@@ -30,7 +30,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(flags), newRun(flags), newTest(flags), newPrimitives(flags))
 	root.AddCommand(newDiff(flags), newCompare(flags))
 	root.AddCommand(newBisect(flags), newStages(flags), newReduce(flags), newFuzz(flags))
-	root.AddCommand(newLibraries(flags), newLisp(), newMan())
+	root.AddCommand(newLibraries(flags), newDAP(flags), newLisp(), newMan())
 	addCompletions(root)
 	return root
 }

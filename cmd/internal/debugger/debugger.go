@@ -62,16 +62,27 @@ func (d *Debugger) AddFlags(set *pflag.FlagSet) {
 
 // File debugs the FILE among args. Without one, there must be an expression.
 func (d *Debugger) File(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 && d.expr == "" && !d.batch && len(d.Flags.Libraries) == 0 && !d.Flags.HasState() {
+	if d.isIdle(args) && !d.batch {
 		return cmd.Help()
 	}
 	if err := checkNotSubcommand(cmd, args); err != nil {
 		return err
 	}
-	args, offers, err := d.takeOperand(cmd, args)
+	config, err := d.configure(cmd, args)
 	if err != nil {
 		return err
 	}
+	return d.run(cmd, config)
+}
+
+// isIdle reports whether the command line gives nothing to debug.
+func (d *Debugger) isIdle(args []string) bool {
+	return len(args) == 0 && d.expr == "" && len(d.Flags.Libraries) == 0 && !d.Flags.HasState()
+}
+
+// configure returns the session that the flags and the FILE among args ask for.
+func (d *Debugger) configure(cmd *cobra.Command, args []string) (session.Config, error) {
+	args, offers, err := d.takeOperand(cmd, args)
 	t := &target{flags: d.Flags, cmd: cmd, args: args}
 	config := d.config(t.open)
 	if config.Offers = offers; offers != nil && d.batch && len(d.inputs) == 0 {
@@ -86,7 +97,7 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	} else if len(args) > 0 && !d.batch {
 		config.Store = storeFor(args[0])
 	}
-	return d.run(cmd, config)
+	return config, err
 }
 
 // checkNotSubcommand catches a misspelt subcommand, which would be taken for FILE.

@@ -11,9 +11,12 @@ import (
 // A completer lists the words that may stand in a command's arguments.
 type completer func(s *session.Session) []string
 
+// WordStart returns the offset of the last word of line.
+func WordStart(line string) int { return strings.LastIndexAny(line, " \t('`,[") + 1 }
+
 // Complete returns, in order, the lines that finish the last word of line.
 func Complete(s *session.Session, line string) []string {
-	start := strings.LastIndexAny(line, " \t('`,[") + 1
+	start := WordStart(line)
 	head, word := line[:start], line[start:]
 	source := commands
 	if name, _ := cutWord(head); name != "" {

@@ -58,6 +58,9 @@ func backwards() []Command {
 		Name: "reverse-next", Aliases: []string{"N", "rn"}, Args: "[N]", Help: "go back over calls",
 		Keys: runs("reverse-next", "N"), run: repeated((*session.Session).ReverseNext),
 	}, {
+		Name: "previous-line", Args: "[N]", Help: "go back to the start of the source line before, over calls",
+		run: repeated((*session.Session).PreviousLine),
+	}, {
 		Name: "reverse-finish", Aliases: []string{"F", "rf"}, Args: "[N]", Help: "go back to the call of this frame",
 		Keys: runs("reverse-finish", "F"), run: repeated((*session.Session).ReverseFinish),
 	}, {

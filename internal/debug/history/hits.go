@@ -111,8 +111,22 @@ func (s *sentry) add(hits []Hit, b *Break, frame int, detail string) []Hit {
 	if !holds {
 		return hits
 	}
-	if b.Log && detail == "" {
+	if h.Message != "" && h.Err == nil {
+		h.Detail = s.message(frame, h.Message)
+	} else if b.Log && detail == "" {
 		h.Detail = view.Viewer{Program: s.Program}.LogLine(s.M.Frame(frame))
 	}
 	return append(hits, h)
+}
+
+// message returns the text that a logging breakpoint asks for, or why there is none.
+func (s *sentry) message(frame int, expr string) (text string) {
+	err := s.EvalIn(frame, expr, func(v lisp.Value) error {
+		text = s.M.Princ(v)
+		return nil
+	})
+	if err != nil {
+		return err.Error()
+	}
+	return text
 }

@@ -46,6 +46,14 @@ func (l *breakList) Add(wanted breakpoints.Breakpoint) (_ view.Breakpoint, err e
 	return added, nil
 }
 
+// AddQuietly is Add for a front end that shows warnings in its own way.
+func (l *breakList) AddQuietly(wanted breakpoints.Breakpoint) (view.Breakpoint, error) {
+	host := l.host
+	l.host = nil
+	defer func() { l.host = host }()
+	return l.Add(wanted)
+}
+
 func (l *breakList) insert(wanted breakpoints.Breakpoint) *history.Break {
 	list := l.h.Breaks()
 	i := slices.IndexFunc(list, func(b *history.Break) bool {

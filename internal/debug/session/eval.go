@@ -27,6 +27,10 @@ func (s *Session) with(ref view.Ref, use func(lisp.Value) error) error {
 		}
 	case view.InStack:
 		values = inspect.StackOf(f)
+	case view.InLocal:
+		for _, l := range s.program().Locals(f) {
+			values = append(values, l.Value)
+		}
 	case view.InBinding:
 		for _, b := range s.program().Bindings() {
 			values = append(values, b.Current)

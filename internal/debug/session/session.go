@@ -26,6 +26,8 @@ type Config struct {
 	// Breaks are breakpoint specifications. With any, the run goes to the first hit.
 	Breaks     []string
 	StopOnLoad bool
+	// Wait has Start only load the file, so that breakpoints can be added before Begin.
+	Wait bool
 	// MaxSteps limits each call, and LoadSteps the loading; 0 is no limit.
 	MaxSteps, LoadSteps int64
 	// Forgetful promises that the session will only Follow, so that no past is kept.
@@ -70,6 +72,7 @@ type Session struct {
 	selected int  // the machine's index of the selected frame, or -1
 	chosen   bool // the user selected it
 	traced   bool // origin led here
+	eager    bool // a run begins by going on to its first stop
 	previous view.Past
 
 	displays    []view.Display
@@ -124,9 +127,21 @@ func (s *Session) Start() error {
 			return fmt.Errorf("breakpoint %q: %w", text, err)
 		}
 	}
-	s.beginUnlessHalted()
+	if !s.config.Wait {
+		s.beginUnlessHalted()
+	}
 	return nil
 }
+
+// Begin runs to the first pause after a Start that waits. If eager, that is the first
+// stop rather than the first instruction, at each Restart too.
+func (s *Session) Begin(eager bool) {
+	s.eager = eager
+	s.beginUnlessHalted()
+}
+
+// Ended reports whether the run can go no further.
+func (s *Session) Ended() bool { return s.h.AtDeadEnd() }
 
 // reload puts a fresh machine, with no history, before the loading of the file.
 func (s *Session) reload() error {
@@ -153,7 +168,7 @@ func (s *Session) beginUnlessHalted() {
 func (s *Session) begin() {
 	g := s.startOfCall()
 	switch {
-	case len(s.config.Breaks) > 0 && s.h.AnyEnabled():
+	case s.eager, len(s.config.Breaks) > 0 && s.h.AnyEnabled():
 		g = s.h.Onwards()
 	case s.config.StopOnLoad:
 		toCall := g.Reached

@@ -44,6 +44,7 @@ func (s *Session) describeHits(p *history.Point) {
 		s.stop.Reason, s.stop.Summary = view.AtWatch, fmt.Sprintf("watch %d (%s)", hits[0].ID, hits[0].Name)
 	}
 	for _, h := range hits {
+		s.stop.Breaks = append(s.stop.Breaks, h.ID)
 		if h.Detail != "" {
 			s.note("%s", h.Detail)
 		}

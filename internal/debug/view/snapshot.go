@@ -71,6 +71,8 @@ type Stop struct {
 	Summary string
 	// Notes say more: the value that a frame returned, or what to do next.
 	Notes []string
+	// Breaks are the numbers of the breakpoints that were hit.
+	Breaks []int
 	// Loading is set while the file's own top-level forms run.
 	Loading bool
 	// Within is the filter, sentinel, timer or thread that runs, or "".
@@ -198,6 +200,7 @@ type Binding struct {
 	Shadows string // the value that comes back; Void if there is none
 	Buffer  string // set if the binding is local to a buffer
 	Frame   string // the function that made it
+	Own     bool   // the selected frame made it
 	Changed bool
 }
 
@@ -260,6 +263,7 @@ const (
 	InBinding              // Snapshot.Bindings
 	InExpr                 // the value of Ref.Text in the selected frame
 	InResult               // the value or the error at which the run has halted
+	InLocal                // Snapshot.Locals
 )
 
 // Ref names a value at the present position.

@@ -27,6 +27,9 @@ func (w Viewer) Snapshot(selected int, past Past) *Snapshot {
 		File: w.FileName(), Emacs: w.Setup.Release(), Mapping: w.Maps.On,
 		Bindings: w.viewBindings(past.bindings), Handlers: w.viewHandlers(),
 	}
+	for i, b := range w.Bindings() {
+		snap.Bindings[i].Own = b.Frame == selected
+	}
 	for _, f := range w.Findings {
 		if f.PC < 0 && w.FileFunction(f.Function) == nil { // No listing can show it.
 			snap.Findings = append(snap.Findings, f.Finding)
