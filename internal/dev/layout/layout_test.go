@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"disasm"},
 	{"loader", "lisp"},
 	{"breakpoints"},
-	{"internal/source"},
+	{"internal/source", "internal/debug/attach"},
 	{"internal/debug/inspect", "internal/debug/recording"},
 	{"internal/debug/view"},
 	{"internal/debug/history"},
