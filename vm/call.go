@@ -11,6 +11,7 @@ import (
 // below the arguments, and in a FormFrame the form just below that.
 type frame struct {
 	kind               FrameKind
+	link               link
 	args, count        int32
 	bindings, handlers int32
 	entered            int64
@@ -48,13 +49,17 @@ func wrongArgCount(f lisp.Value, count int) error {
 func (m *Machine) Call(f lisp.Value, args ...lisp.Value) (lisp.Value, error) {
 	base := m.top
 	m.push(f, args)
-	v, err := m.callPushed(base+1, len(args))
+	v, err := m.callPushed(base+1, len(args), unlinked)
 	m.top = base
 	return v, err
 }
 
 // Apply calls a function with args and then the elements of a list.
 func (m *Machine) Apply(f lisp.Value, args []lisp.Value, list lisp.Value) (lisp.Value, error) {
+	return m.apply(f, args, list, unlinked)
+}
+
+func (m *Machine) apply(f lisp.Value, args []lisp.Value, list lisp.Value, l link) (lisp.Value, error) {
 	more, err := lisp.Length(list)
 	if err != nil {
 		return lisp.Nil, err
@@ -66,7 +71,7 @@ func (m *Machine) Apply(f lisp.Value, args []lisp.Value, list lisp.Value) (lisp.
 		m.stack[m.top] = list.Car()
 		m.top++
 	}
-	v, err := m.callPushed(base+1, len(args)+more)
+	v, err := m.callPushed(base+1, len(args)+more, l)
 	m.top = base
 	return v, err
 }
@@ -95,12 +100,15 @@ func (m *Machine) growStack(top int) {
 	m.stack = m.stack[:cap(m.stack)]
 }
 
-func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
+func (m *Machine) callPushed(args, count int, l link) (lisp.Value, error) {
 	def := m.stack[args-1]
 	if s := m.Symbol(def); s != nil {
 		def = *s.Raw(lisp.FunctionCell)
 	}
-	if fn := def.Func(); fn != nil && m.pushPlainCall(fn, args, count) != nil {
+	if fn := def.Func(); fn != nil && m.pushPlainCall(fn, args, count, l) != nil {
+		if m.probe != nil {
+			m.noteCall(m.topFrame().code)
+		}
 		return m.run()
 	}
 	if m.tooDeep() {
@@ -108,7 +116,7 @@ func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
 			return lisp.Nil, m.raise(err)
 		}
 	}
-	m.pushFrame(CallFrame, args, count)
+	m.pushFrame(CallFrame, l, args, count)
 	if subr := def.Subr(); subr != nil {
 		return m.leave(m.callSubr(subr))
 	}
@@ -119,18 +127,18 @@ func (m *Machine) callPushed(args, count int) (lisp.Value, error) {
 	return m.leave(v, err)
 }
 
-func (m *Machine) pushFrame(kind FrameKind, args, count int) {
+func (m *Machine) pushFrame(kind FrameKind, l link, args, count int) {
 	if len(m.frames) == cap(m.frames) {
 		m.frames = slices.Grow(m.frames, 1)
 	}
-	m.nextFrame(kind, args, count)
+	m.nextFrame(kind, l, args, count)
 }
 
 // nextFrame is pushFrame when there is room. It leaves the fields of a CodeFrame.
-func (m *Machine) nextFrame(kind FrameKind, args, count int) *frame {
+func (m *Machine) nextFrame(kind FrameKind, l link, args, count int) *frame {
 	m.frames = m.frames[:len(m.frames)+1]
 	f := &m.frames[len(m.frames)-1]
-	f.kind, f.args, f.count, f.entered = kind, int32(args), int32(count), m.clock
+	f.kind, f.link, f.args, f.count, f.entered = kind, l, int32(args), int32(count), m.clock
 	f.bindings, f.handlers = int32(len(m.bindings)), int32(len(m.handlers))
 	return f
 }
@@ -280,6 +288,7 @@ func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
 	}
 	b := subr.Body.(*body)
 	a := m.padded(args, count, b.slots)
+	m.noteCall(nil)
 	if m.count(Entered) || b.trapped {
 		if err := m.counted(Event{Kind: Entered, Trapped: b.trapped}); err != nil {
 			return lisp.Nil, err
@@ -312,6 +321,7 @@ func (m *Machine) enterCode(f *lisp.Func) error {
 	top = m.topFrame()
 	top.kind, top.code, top.fn, top.base, top.ip = CodeFrame, code, f, int32(base), 0
 	m.top, top.entered = base+code.entryDepth, m.clock
+	m.noteCall(code)
 	return nil
 }
 
@@ -353,7 +363,7 @@ func (c *Code) passArguments(args, slots []lisp.Value) error {
 // leave removes the top frame, which has ended with v or err.
 func (m *Machine) leave(v lisp.Value, err error) (lisp.Value, error) {
 	index := len(m.frames) - 1
-	if err == nil && index >= m.leaveDepth && len(m.bindings) == int(m.frames[index].bindings) {
+	if err == nil && index >= m.leaveDepth && len(m.bindings) == int(m.frames[index].bindings) && m.probe == nil {
 		m.frames = m.frames[:index]
 		return v, nil
 	}
@@ -367,6 +377,7 @@ func (m *Machine) leave(v lisp.Value, err error) (lisp.Value, error) {
 			v, err = arrive(index, lisp.Nil, stop)
 		}
 	}
+	m.noteLeaving(v, err != nil)
 	m.frames = m.frames[:index]
 	return v, err
 }

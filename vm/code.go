@@ -11,10 +11,10 @@ import (
 // Code is the decoded and verified form of some byte-code. The closures made from
 // one prototype share it.
 type Code struct {
-	instructions []bytecode.Instruction
-	depths       []int32 // of the stack, before each instruction
-	targets      []int32 // of each jump, as the index of an instruction
-	size         int     // stack slots
+	instructions []bytecode.Instruction `checkpoint:"fixed"`
+	depths       []int32                `checkpoint:"fixed"` // of the stack, before each instruction
+	targets      []int32                `checkpoint:"fixed"` // of each jump, as the index of an instruction
+	size         int                    // stack slots
 	constants    int
 	text         *lisp.String
 
@@ -23,18 +23,27 @@ type Code struct {
 	required, fixed int
 	entryDepth      int
 
+	tuning `checkpoint:"-"`
+
+	taken    []int64 // by each jump or handler
+	switched []int64 // to each instruction, by a switch
+	indices  []int32 `checkpoint:"fixed"` // of the instruction at each pc, or -1; only if there is a switch
+}
+
+// tuning is how some code is run, which the run cannot tell.
+type tuning struct {
 	traps []bool
+	notes notes
 	epoch int
 
 	// These are made once the code has run for a while.
 	runs  []*fused // that start at each instruction, if any
 	entry *fused   // the first run, if the arguments go on the stack
 	heat  int
-
-	taken    []int64 // by each jump or handler
-	switched []int64 // to each instruction, by a switch
-	indices  []int32 // of the instruction at each pc, or -1; only if there is a switch
 }
+
+// Depths returns the depth of the stack before each instruction. It must not be changed.
+func (c *Code) Depths() []int32 { return c.depths }
 
 // Instructions returns the instructions, which must not be changed.
 func (c *Code) Instructions() []bytecode.Instruction { return c.instructions }
@@ -208,8 +217,8 @@ func (m *Machine) placeTraps(f *lisp.Func, c *Code) {
 			}
 		}
 	}
-	if !slices.Equal(traps, c.traps) {
-		c.traps, c.runs, c.entry = traps, nil, nil
+	if notes := m.wantedNotes(); !slices.Equal(traps, c.traps) || notes != c.notes {
+		c.traps, c.notes, c.runs, c.entry = traps, notes, nil, nil
 	}
 }
 

@@ -71,16 +71,23 @@ type debugging struct {
 	traps        func(f *lisp.Func, code *Code) []int
 	trapEpoch    int
 	trappedSubrs map[string]bool
-	aborted      error
-	roomUntil    int // frames that are allowed whatever the limits on depth say
+	probe        *Probe
+	aside        bool // what runs is no part of the run
 
+	nextClock, nextWork int64
+}
+
+// limits is how much further a run may go.
+type limits struct {
 	steps, clockLimit, workLimit int64
-	nextClock, nextWork          int64
+	roomUntil                    int // frames that are allowed whatever the limits on depth say
+	aborted                      error
 }
 
-var noDebugging = debugging{
-	alarm: math.MaxInt64, eventAlarm: math.MaxInt64, clockLimit: math.MaxInt64, workLimit: math.MaxInt64,
-}
+var (
+	noDebugging = debugging{alarm: math.MaxInt64, eventAlarm: math.MaxInt64}
+	noLimits    = limits{clockLimit: math.MaxInt64, workLimit: math.MaxInt64}
+)
 
 // SetHook sets the function that events are reported to.
 func (m *Machine) SetHook(hook Hook) { m.hook = hook }
@@ -192,19 +199,21 @@ func (m *Machine) Swap(c *Control) { m.Control, *c = *c, m.Control }
 // it did. Output is dropped and nothing is reported. f must be done with its
 // values, by printing them, before it returns.
 func (m *Machine) Look(steps int64, f func() error) (err error) {
-	looking, onMutate := m.looking, m.OnMutate(nil)
+	looking, onMutate, onChange := m.looking, m.OnMutate(nil), m.OnChange(nil)
 	m.looking = true
 	m.Try(func() { err = m.Aside(steps, f) })
 	m.looking = looking
 	m.OnMutate(onMutate)
+	m.OnChange(onChange)
 	return err
 }
 
 // Aside is Look without the undoing, for a change that the user asks for. It must be
 // repeated at the same position in a replay.
 func (m *Machine) Aside(steps int64, f func() error) error {
-	settings, clock, events, work := m.debugging, m.clock, m.events, m.work
+	settings, limits, clock, events, work := m.debugging, m.limits, m.clock, m.events, m.work
 	m.hook, m.alarm, m.eventAlarm, m.leaveDepth = nil, math.MaxInt64, math.MaxInt64, 0
+	m.aside = true
 	m.SetLimit(steps)
 	// The run may have stopped at the very limit of its depth.
 	const room = 200
@@ -212,6 +221,6 @@ func (m *Machine) Aside(steps int64, f func() error) error {
 		m.roomUntil = depth + room
 	}
 	_, err := m.Run(func() (lisp.Value, error) { return lisp.Nil, f() })
-	m.debugging, m.clock, m.events, m.work = settings, clock, events, work
+	m.debugging, m.limits, m.clock, m.events, m.work = settings, limits, clock, events, work
 	return err
 }

@@ -14,14 +14,19 @@ func (m *Machine) Eval(form, lexical lisp.Value) (lisp.Value, error) {
 	if !lexical.IsList() {
 		lexical = lisp.List(lisp.T)
 	}
-	mark := m.Mark()
+	mark, l := m.Mark(), unlinked
+	if len(m.frames) == 0 && len(m.handlers) == 1 {
+		l = toRun
+	}
 	m.SetEnv(lexical)
-	v, err := m.EvalHere(form)
+	v, err := m.evalFor(form, l)
 	return m.Unwind(mark, v, err)
 }
 
 // EvalHere evaluates a form in the environment that SetEnv set.
-func (m *Machine) EvalHere(form lisp.Value) (lisp.Value, error) {
+func (m *Machine) EvalHere(form lisp.Value) (lisp.Value, error) { return m.evalFor(form, unlinked) }
+
+func (m *Machine) evalFor(form lisp.Value, l link) (lisp.Value, error) {
 	if !form.IsCons() {
 		if m.AsSymbol(form) == nil {
 			return form, nil
@@ -46,7 +51,7 @@ func (m *Machine) EvalHere(form lisp.Value) (lisp.Value, error) {
 	}
 	base := m.top
 	m.push(form, []lisp.Value{form.Car()})
-	m.pushFrame(FormFrame, m.top, 0)
+	m.pushFrame(FormFrame, l, m.top, 0)
 	v, inCode, err := m.evalForm(form.Car(), form.Cdr())
 	if inCode {
 		v, err = m.run()
@@ -77,7 +82,7 @@ func (m *Machine) evalForm(head, forms lisp.Value) (v lisp.Value, inCode bool, e
 		return v, false, err
 	case def.Car() == symMacro:
 		if v, err = m.expand(def.Cdr(), forms); err == nil {
-			v, err = m.EvalHere(v)
+			v, err = m.evalFor(v, toTail)
 		}
 		return v, false, err
 	case !m.IsFunction(def):
@@ -128,12 +133,20 @@ func (m *Machine) expand(macro, forms lisp.Value) (lisp.Value, error) {
 }
 
 // progn evaluates a list of forms in the environment that SetEnv set.
-func (m *Machine) progn(forms lisp.Value) (v lisp.Value, err error) {
-	for ; forms.IsCons() && err == nil; forms = forms.Cdr() {
+func (m *Machine) progn(forms lisp.Value) (lisp.Value, error) { return m.evalBody(forms, unlinked) }
+
+// finishWith is progn as the last thing that the top frame does.
+func (m *Machine) finishWith(forms lisp.Value) (lisp.Value, error) { return m.evalBody(forms, toBody) }
+
+func (m *Machine) evalBody(forms lisp.Value, l link) (v lisp.Value, err error) {
+	slot := m.top
+	for m.push(forms, nil); forms.IsCons() && err == nil; forms = forms.Cdr() {
+		m.stack[slot] = forms
 		if err = m.Poll(); err == nil {
-			v, err = m.EvalHere(forms.Car())
+			v, err = m.evalFor(forms.Car(), l)
 		}
 	}
+	m.top = slot
 	return v, err
 }
 
@@ -162,12 +175,12 @@ func (m *Machine) callInterpreted(f lisp.Value) (lisp.Value, error) {
 	if err := m.bindEnv(env); err != nil {
 		return lisp.Nil, err
 	}
-	if m.count(Interpreted) {
+	if m.noteCall(nil); m.count(Interpreted) {
 		if err := m.counted(Event{Kind: Interpreted}); err != nil {
 			return lisp.Nil, err
 		}
 	}
-	return m.progn(forms)
+	return m.finishWith(forms)
 }
 
 func (m *Machine) bindEnv(env lisp.Value) error {

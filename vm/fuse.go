@@ -37,12 +37,15 @@ type fused struct {
 // Operations that only fused runs have. They fill gaps among the opcodes, which
 // keeps sprint's switch dense.
 const (
-	opStep  bytecode.Op = 1 + iota // leave it to step
-	opMove                         // dst = a
-	opMove2                        // dst = a, dst+1 = b
-	opSkip                         // only discards
-	opTest                         // branch on a
-	opOther                        // an opcode that stands for a primitive
+	opStep   bytecode.Op = 1 + iota // leave it to step
+	opMove                          // dst = a
+	opMove2                         // dst = a, dst+1 = b
+	opSkip                          // only discards
+	opTest                          // branch on a
+	opOther                         // an opcode that stands for a primitive
+	opJumped                        // tell the probe of a jump to first
+	opMade                          // tell it of dst
+	opSwitch                        // a switch of which it is told
 )
 
 // operand is a stack slot or a constant. It is small so that a run fits a cache line.
@@ -102,12 +105,13 @@ func (c *Code) fuse() {
 	}
 	// A loop ends in a goto to its test; the two make one run.
 	for i := range made {
-		if run := &made[i]; run.op == bytecode.Goto && run.target.isBranch() && !run.target.loops {
+		if run := &made[i]; run.op == bytecode.Goto && !c.notes.jumps && run.target.isBranch() && !run.target.loops {
 			test := *run.target
 			test.first, test.cost, test.loops = run.first, test.cost+1, true
 			*run = test
 		}
 	}
+	c.addNotes(made)
 	if !c.dynamic {
 		c.entry = c.runs[0]
 	}
@@ -240,16 +244,6 @@ func (f *fuser) completed(run fused) fused {
 	case bytecode.GotoIfNilElsePop, bytecode.GotoIfNotNilElsePop:
 		run.op, run.a = opTest, slotOperand(top)
 		return f.branching(run, run.last)
-	case bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq, bytecode.Not,
-		bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp, bytecode.Numberp:
-		switch f.opAt(end) {
-		case bytecode.GotoIfNil, bytecode.GotoIfNotNil:
-			return f.branching(run, end)
-		case bytecode.GotoIfNilElsePop, bytecode.GotoIfNotNilElsePop:
-			run.keeps = true
-			return f.branching(run, end)
-		}
-		run.keeps = true
 	case bytecode.VarSet, bytecode.VarBind:
 		run.b = constantOperand(run.n)
 	case bytecode.VarRef:
@@ -261,10 +255,31 @@ func (f *fuser) completed(run fused) fused {
 		run.cost = uint8(end - run.first)
 		return run
 	default:
-		if takes(run.op) == 0 {
+		if isTest(run.op) {
+			return f.testing(run, end)
+		} else if takes(run.op) == 0 {
 			return fused{op: opStep, first: run.first}
 		}
 		return f.storing(run, end)
+	}
+	return f.ended(run, end)
+}
+
+func isTest(op bytecode.Op) bool {
+	switch op {
+	case bytecode.Eqlsign, bytecode.Lss, bytecode.Gtr, bytecode.Leq, bytecode.Geq, bytecode.Eq, bytecode.Not,
+		bytecode.Consp, bytecode.Listp, bytecode.Symbolp, bytecode.Stringp, bytecode.Integerp, bytecode.Numberp:
+		return true
+	}
+	return false
+}
+
+// testing ends a test with the branch that follows it, if one does.
+func (f *fuser) testing(run fused, end int32) fused {
+	next := f.opAt(end)
+	run.keeps = next != bytecode.GotoIfNil && next != bytecode.GotoIfNotNil
+	if !run.keeps || next == bytecode.GotoIfNilElsePop || next == bytecode.GotoIfNotNilElsePop {
+		return f.branching(run, end)
 	}
 	return f.ended(run, end)
 }

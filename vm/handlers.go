@@ -70,6 +70,10 @@ func (m *Machine) guard(kind HandlerKind, tag lisp.Value, body func() (lisp.Valu
 	index := m.pushHandler(kind, tag, -1)
 	v, err = body()
 	v, err = m.Unwind(mark, v, err)
+	return m.unguard(index, top, v, err)
+}
+
+func (m *Machine) unguard(index, top int, v lisp.Value, err error) (_ lisp.Value, caught bool, _ error) {
 	m.dropHandlers(index)
 	m.top = top
 	if e, ok := err.(*exit); ok && e.handler == index { //nolint:errorlint // exits are never wrapped
@@ -108,7 +112,11 @@ func (m *Machine) HandlerBind(pairs []lisp.Value, body func() (lisp.Value, error
 // Run is the way into the machine: it runs body, which no throw or error leaves. An
 // error that nothing handled comes back as a *lisp.Signal.
 func (m *Machine) Run(body func() (lisp.Value, error)) (lisp.Value, error) {
-	v, caught, err := m.guard(InternalHandler, lisp.Nil, body)
+	return m.ran(m.guard(InternalHandler, lisp.Nil, body))
+}
+
+// ran returns the outcome of Run, given that of its guard.
+func (m *Machine) ran(v lisp.Value, caught bool, err error) (lisp.Value, error) {
 	if len(m.handlers) == 0 && m.thread == 0 {
 		m.tellRefusals()
 	}

@@ -44,11 +44,12 @@ type settings struct {
 type Machine struct {
 	*lisp.Heap
 	Control
-	debugging
+	limits
+	debugging `checkpoint:"-"`
 
-	config                   settings
+	config                   settings `checkpoint:"-"`
 	buffer                   *text.Buffer
-	subrs                    map[string]*lisp.Subr
+	subrs                    map[string]*lisp.Subr `checkpoint:"-"`
 	states                   []any
 	madeCode                 map[*lisp.String]*Code
 	logged                   int // entries of the log that this run has passed
@@ -99,7 +100,7 @@ func New(config Config) *Machine {
 	m.states = make([]any, stateCount)
 	m.stack = make([]lisp.Value, firstStackSize)
 	m.FindTest = m.findHashTest
-	m.debugging = noDebugging
+	m.debugging, m.limits = noDebugging, noLimits
 	m.guardMemory()
 	unlimited := lisp.Int(math.MaxInt32)
 	m.maxDepth, m.maxBindings = &unlimited, &unlimited

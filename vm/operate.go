@@ -61,7 +61,7 @@ func (m *Machine) runPrimitive(op bytecode.Op, first, count int) (lisp.Value, er
 func (m *Machine) failInFrame(op bytecode.Op, args []lisp.Value, err error) (lisp.Value, error) {
 	base := m.top
 	m.push(m.Intern(op.Function()), args)
-	m.pushFrame(PrimitiveFrame, base+1, len(args))
+	m.pushFrame(PrimitiveFrame, unlinked, base+1, len(args))
 	return m.leave(lisp.Nil, err)
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // These are the parts of sprint that are functions of their own. Each does nothing
-// unless it can do all, and none minds the journal.
+// unless it can do all, and none minds the journal or an observer of changes.
 
 // runner is sprint's view of the top frame.
 type runner struct {
@@ -66,6 +66,18 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 		m.popHandler(r.frame)
 	case bytecode.Switch:
 		return m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b))
+	case opSwitch:
+		if run = m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b)); run != nil {
+			m.clock = m.nextClock - r.fuel
+			m.noteJump(run.first)
+		}
+		return run
+	case opJumped:
+		r.frame.ip, m.clock = run.first, m.nextClock-r.fuel
+		m.noteJump(run.first)
+	case opMade:
+		r.frame.ip, m.clock = run.last, m.nextClock-r.fuel-int64(run.first-run.last-1)
+		m.noteResult(run.primitive, *r.at(run.dst))
 	case bytecode.SaveCurrentBuffer:
 		m.SaveCurrentBuffer()
 	}
@@ -81,10 +93,12 @@ func (b *binding) isPlain() bool { return b.kind == LetBinding && !b.symbol.Has(
 // callPlainSubr is callFromCode for a primitive, and serves only if canCall holds.
 func (m *Machine) callPlainSubr(b *body, args, count int) error {
 	index, mark := len(m.frames), len(m.bindings)
-	m.nextFrame(PrimitiveFrame, args, count)
-	m.events++
+	m.nextFrame(PrimitiveFrame, toCode, args, count)
+	if m.events++; m.probe != nil {
+		m.noteCall(nil)
+	}
 	v, err := b.run(m, m.padded(args, count, b.slots))
-	if err == nil && index >= m.leaveDepth && len(m.bindings) == mark {
+	if err == nil && index >= m.leaveDepth && len(m.bindings) == mark && m.probe == nil {
 		m.frames = m.frames[:index]
 	} else if v, err = m.leave(v, err); err != nil {
 		return err
@@ -102,7 +116,7 @@ func (m *Machine) canCall(b *body, count int) bool {
 
 // pushPlainCall makes the frame for a call of fn, if that is fused byte-code that
 // takes the arguments as they are.
-func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
+func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int, l link) *frame {
 	code, _ := fn.Program.(*Code)
 	base := args + count
 	if code == nil || code.entry == nil || code.epoch != m.trapEpoch || count < code.required || count > code.fixed ||
@@ -117,7 +131,7 @@ func (m *Machine) pushPlainCall(fn *lisp.Func, args, count int) *frame {
 	for end := offset(int32(code.entryDepth)); at < end; at += lisp.Slot {
 		*slots.At(at) = lisp.Value{}
 	}
-	f := m.nextFrame(CodeFrame, args, count)
+	f := m.nextFrame(CodeFrame, l, args, count)
 	f.code, f.fn, f.base, f.ip = code, fn, int32(base), 0
 	return f
 }
@@ -141,4 +155,12 @@ func (m *Machine) switchTarget(f *frame, at int32, key, table lisp.Value) *fused
 		f.code.switched[target]++
 	}
 	return run
+}
+
+// returnProbed removes the top frame, which has nothing to undo, and leaves its result
+// in the place of its callee.
+func (m *Machine) returnProbed(v lisp.Value) {
+	m.noteLeaving(v, false)
+	m.stack[m.topFrame().args-1] = v
+	m.frames = m.frames[:len(m.frames)-1]
 }

@@ -51,7 +51,7 @@ type Table struct {
 
 // NewTable returns the table of the families' primitives and the special forms.
 func NewTable(families ...Family) *Table {
-	t := &Table{families: append([]Family{specialForms}, families...), byName: make(map[string]*Primitive, 1500)}
+	t := &Table{families: append([]Family{specialForms, callers}, families...), byName: make(map[string]*Primitive, 1500)}
 	for _, family := range t.families {
 		for i := range family.Primitives {
 			p := &family.Primitives[i]

@@ -7,12 +7,16 @@ import (
 
 // run executes the top frame, a CodeFrame, until that is left. Calls from byte-code
 // to byte-code only add frames: they do not recurse in Go.
-func (m *Machine) run() (lisp.Value, error) {
+func (m *Machine) run() (lisp.Value, error) { return m.runAfter(nil) }
+
+// runAfter is run for a frame whose instruction may have failed with err.
+func (m *Machine) runAfter(err error) (v lisp.Value, _ error) {
 	entry := len(m.frames) - 1
-	for {
-		v, err := m.sprint(entry)
-		if len(m.frames) == entry {
-			return v, nil
+	for ; ; err = nil {
+		if err == nil {
+			if v, err = m.sprint(entry); len(m.frames) == entry {
+				return v, nil
+			}
 		}
 		var returned bool
 		if err == nil {
@@ -69,8 +73,16 @@ func (m *Machine) land(err error) (bool, error) {
 
 // jump takes the jump of the instruction at an index.
 func (m *Machine) jump(f *frame, from int32) {
-	f.ip = f.code.targets[from]
-	lisp.Store(m.Heap, &f.code.taken[from], f.code.taken[from]+1)
+	m.jumpTo(f, f.code.targets[from], &f.code.taken[from])
+}
+
+func (m *Machine) jumpTo(f *frame, target int32, count *int64) {
+	if f.ip = target; m.Journaling() {
+		lisp.Store(m.Heap, count, *count+1)
+	} else {
+		*count++
+	}
+	m.noteJump(target)
 }
 
 // beforeInstruction gives limits, interrupts and the debugger their turn.
@@ -180,6 +192,7 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 		first := top - in.Pops()
 		if v, err = m.operate(in.Op, first, top-first); err == nil {
 			m.stack[first] = v
+			m.noteResult(in.Op, v)
 		}
 	}
 	if err == nil {
@@ -214,7 +227,7 @@ func (m *Machine) callFromCode(args, count int) error {
 			return err
 		}
 	}
-	m.pushFrame(CallFrame, args, count)
+	m.pushFrame(CallFrame, toCode, args, count)
 	v, inCode, err := m.enter()
 	if inCode {
 		return nil
@@ -243,8 +256,7 @@ func (m *Machine) switchOn(key, table lisp.Value) error {
 	if target < 0 {
 		return m.invalidSwitch("has a target that the code does not allow")
 	}
-	f.ip = target
-	lisp.Store(m.Heap, &f.code.switched[target], f.code.switched[target]+1)
+	m.jumpTo(f, target, &f.code.switched[target])
 	return nil
 }
 

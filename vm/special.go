@@ -13,14 +13,14 @@ func init() {
 	saving := func(name string, save func(*Machine)) Primitive {
 		return form(name, 0, func(m *Machine, forms lisp.Value) (lisp.Value, error) {
 			save(m)
-			return m.progn(forms)
+			return m.finishWith(forms)
 		})
 	}
 	specialForms.Primitives = []Primitive{
 		form("quote", 1, evalQuote),
 		form("function", 1, evalFunction),
 		form("interactive", 0, func(*Machine, lisp.Value) (lisp.Value, error) { return lisp.Nil, nil }),
-		form("progn", 0, (*Machine).progn),
+		form("progn", 0, (*Machine).finishWith),
 		form("prog1", 1, evalProg1),
 		form("if", 2, evalIf),
 		form("cond", 0, evalCond),
@@ -80,9 +80,9 @@ func evalIf(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	case err != nil:
 		return test, err
 	case test.IsTrue():
-		return m.EvalHere(forms.Nth(1))
+		return m.evalFor(forms.Nth(1), toTail)
 	}
-	return m.progn(forms.Cdr().Cdr())
+	return m.finishWith(forms.Cdr().Cdr())
 }
 
 func evalCond(m *Machine, clauses lisp.Value) (lisp.Value, error) {
@@ -95,7 +95,7 @@ func evalCond(m *Machine, clauses lisp.Value) (lisp.Value, error) {
 			return test, err
 		}
 		if test.IsTrue() {
-			return m.progn(clause.Cdr())
+			return m.finishWith(clause.Cdr())
 		}
 	}
 	return lisp.Nil, nil
@@ -116,18 +116,24 @@ func evalOr(m *Machine, forms lisp.Value) (v lisp.Value, err error) {
 }
 
 func evalWhile(m *Machine, forms lisp.Value) (lisp.Value, error) {
-	for {
-		test, err := m.EvalHere(forms.Car())
-		if err != nil || test.IsNil() {
-			return lisp.Nil, err
-		}
-		if _, err = m.progn(forms.Cdr()); err == nil {
-			err = m.Poll()
-		}
-		if err != nil {
-			return lisp.Nil, err
+	test, err := m.evalFor(forms.Car(), toTest)
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return m.loop(forms, test, toTest)
+}
+
+// loop goes on with a while whose test or body, as done says, has given v.
+func (m *Machine) loop(forms, v lisp.Value, done link) (_ lisp.Value, err error) {
+	for err == nil && (done == toLoop || v.IsTrue()) {
+		if done == toTest {
+			done = toLoop
+			_, err = m.evalBody(forms.Cdr(), toLoop)
+		} else if done, err = toTest, m.Poll(); err == nil {
+			v, err = m.evalFor(forms.Car(), toTest)
 		}
 	}
+	return lisp.Nil, err
 }
 
 func evalSetq(m *Machine, forms lisp.Value) (v lisp.Value, err error) {
@@ -201,7 +207,7 @@ func evalLet(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	if err := m.bindEnv(env); err != nil {
 		return lisp.Nil, err
 	}
-	return m.progn(forms.Cdr())
+	return m.finishWith(forms.Cdr())
 }
 
 func evalLetStar(m *Machine, forms lisp.Value) (lisp.Value, error) {
@@ -224,7 +230,7 @@ func evalLetStar(m *Machine, forms lisp.Value) (lisp.Value, error) {
 			return lisp.Nil, err
 		}
 	}
-	return m.progn(forms.Cdr())
+	return m.finishWith(forms.Cdr())
 }
 
 func evalCatch(m *Machine, forms lisp.Value) (lisp.Value, error) {
@@ -237,7 +243,7 @@ func evalCatch(m *Machine, forms lisp.Value) (lisp.Value, error) {
 
 func evalUnwindProtect(m *Machine, forms lisp.Value) (lisp.Value, error) {
 	m.bindings = append(m.bindings, binding{kind: FormsBinding, value: forms.Cdr()})
-	return m.EvalHere(forms.Car())
+	return m.evalFor(forms.Car(), toTail)
 }
 
 func evalConditionCase(m *Machine, forms lisp.Value) (lisp.Value, error) {

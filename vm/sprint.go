@@ -23,7 +23,7 @@ resume:
 	for {
 		r.enter(m, m.topFrame())
 		run, fuel := r.frame.code.runAt(r.frame.ip), m.nextClock-m.clock
-		if run == nil || m.Noting() || m.interrupt.Load() {
+		if run == nil || m.Journaling() || m.interrupt.Load() {
 			return result, nil
 		}
 		for {
@@ -207,14 +207,14 @@ resume:
 				*r.at(run.dst) = list.Car()
 			case bytecode.Setcar:
 				a, v := r.get(run.a), r.get(run.b)
-				if !a.IsCons() {
+				if !a.IsCons() || m.Noting() {
 					goto giveUp
 				}
 				lisp.InitCar(a, v)
 				*r.at(run.dst) = v
 			case bytecode.Setcdr:
 				a, v := r.get(run.a), r.get(run.b)
-				if !a.IsCons() {
+				if !a.IsCons() || m.Noting() {
 					goto giveUp
 				}
 				lisp.InitCdr(a, v)
@@ -227,7 +227,7 @@ resume:
 				*r.at(run.dst) = *slot
 			case bytecode.Aset:
 				slot, v := element(r.get(run.a), r.get(run.b)), r.get(run.c)
-				if slot == nil {
+				if slot == nil || m.Noting() {
 					goto giveUp
 				}
 				*slot, *r.at(run.dst) = v, v
@@ -306,7 +306,9 @@ resume:
 					if err != nil {
 						return result, err
 					}
-					m.stack[args] = v
+					if m.stack[args] = v; m.probe != nil {
+						m.noteResult(run.primitive, v)
+					}
 					m.topFrame().ip++
 					continue resume
 				}
@@ -315,7 +317,11 @@ resume:
 					def = *s.Raw(lisp.FunctionCell)
 				}
 				if def.Is(lisp.KindFunc) {
-					if f := m.pushPlainCall(def.Func(), args, count); f != nil {
+					if f := m.pushPlainCall(def.Func(), args, count, toCode); f != nil {
+						if m.probe != nil {
+							m.noteCall(f.code)
+							continue resume
+						}
 						r.enter(m, f)
 						run, fuel = f.code.entry, m.nextClock-m.clock
 						continue
@@ -334,6 +340,14 @@ resume:
 				index := len(m.frames) - 1
 				if index < m.leaveDepth || int(r.frame.bindings) != len(m.bindings) {
 					goto giveUp
+				}
+				if m.probe != nil {
+					m.clock = m.nextClock - fuel
+					if m.returnProbed(r.get(run.a)); index == entry {
+						return m.stack[r.frame.args-1], nil
+					}
+					m.frames[index-1].ip++
+					continue resume
 				}
 				if m.frames = m.frames[:index]; index == entry {
 					m.clock = m.nextClock - fuel

@@ -159,7 +159,7 @@ func unpackLeaf(packed *String, c rune) Value {
 
 // SetRange gives the characters of t from one to another, both included, the value v.
 func (h *Heap) SetRange(t *CharTable, from, to rune, v Value) {
-	h.mutating(t.Value())
+	h.replacing(t.Value(), nil)
 	if leaf := entries(t.slots[slotASCII], leafLevel); leaf != nil && from == to && int(to) < len(leaf) {
 		h.Assign(&leaf[to], v)
 		return

@@ -98,6 +98,16 @@ func (t *HashTable) All(yield func(key, value Value) bool) {
 	}
 }
 
+// Next returns the first entry from an index on, with its index, which is -1 past the last.
+func (t *HashTable) Next(from int) (index int, key, value Value) {
+	for i := from; i < len(t.entries); i++ {
+		if e := &t.entries[i]; !e.key.Is(KindUnbound) {
+			return i, e.key, e.value
+		}
+	}
+	return -1, Nil, Nil
+}
+
 // Copy returns a new table with the same entries.
 func (t *HashTable) Copy() *HashTable {
 	c := *t
@@ -134,7 +144,13 @@ func (h *Heap) PutHash(t *HashTable, key, value Value) error {
 	if err != nil {
 		return err
 	}
-	h.mutating(t.Value())
+	if h.noting {
+		c := Change{Object: t.Value(), Key: key, Old: Unbound, New: value}
+		if i >= 0 {
+			c.Key, c.Old = t.entries[i].key, t.entries[i].value
+		}
+		h.mutating(c)
+	}
 	if i < 0 {
 		atEnd := t.free == 0
 		i = t.add(entry{key: key, value: value, hash: hash})
@@ -170,7 +186,7 @@ func (h *Heap) KeepEntries(t *HashTable, keep func(key, value Value) bool) {
 }
 
 func (h *Heap) removeEntry(t *HashTable, i int) {
-	h.mutating(t.Value())
+	h.mutating(Change{Object: t.Value(), Key: t.entries[i].key, Old: t.entries[i].value, New: Unbound})
 	if h.journal != nil {
 		h.noteEntry(t, i, t.entries[i], false)
 	}
@@ -179,7 +195,7 @@ func (h *Heap) removeEntry(t *HashTable, i int) {
 
 // ClearHash removes all entries.
 func (h *Heap) ClearHash(t *HashTable) {
-	h.mutating(t.Value())
+	h.replacing(t.Value(), func() Value { return t.Copy().Value() })
 	empty := *t
 	empty.entries, empty.buckets, empty.free, empty.count = nil, nil, 0, 0
 	empty.peak = max(t.peak, len(t.entries))

@@ -2,10 +2,10 @@ package lisp
 
 // Heap is one world of Lisp objects: its symbols, and the journal of its changes.
 type Heap struct {
-	noting  bool // a journal or onMutate is set
+	noting  bool `checkpoint:"-"` // a journal or an observer is set
 	floats  uint32
 	known   []Symbol
-	journal *Journal
+	journal *Journal `checkpoint:"-"`
 	// positions is the value cell of symbols-with-pos-enabled.
 	positions *Value
 
@@ -16,10 +16,13 @@ type Heap struct {
 	// FindTest gives the hash table test that define-hash-table-test named.
 	FindTest func(name Value) (*HashTest, error)
 
-	obarray  *Obarray
-	onMutate func(object Value)
-	slots    int32
-	ids      map[Value]int
+	obarray *Obarray
+	slots   int32
+	ids     map[Value]int
+
+	onMutate func(object Value) `checkpoint:"-"`
+	onChange func(*Change)      `checkpoint:"-"`
+	change   Change             `checkpoint:"-"` // that is being reported
 }
 
 var symPositionsEnabled = Known("symbols-with-pos-enabled")
@@ -27,7 +30,8 @@ var symPositionsEnabled = Known("symbols-with-pos-enabled")
 // NewHeap returns a heap that imitates that major version of Emacs.
 func NewHeap(version int) *Heap {
 	h := &Heap{Version: version, known: make([]Symbol, len(known.values)), ids: map[Value]int{}}
-	h.obarray = &Obarray{byName: make(map[string]*Symbol, len(known.values))}
+	h.obarray = NewObarray()
+	h.obarray.byName.reserve(len(known.values))
 	for i, v := range known.values {
 		s := h.known[i].init(v.Name())
 		s.self = v

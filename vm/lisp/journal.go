@@ -53,7 +53,8 @@ func (c *change) apply() {
 // the journal that did so before.
 func (h *Heap) SetJournal(j *Journal) *Journal {
 	before := h.journal
-	h.journal, h.noting = j, j != nil || h.onMutate != nil
+	h.journal = j
+	h.settleNoting()
 	return before
 }
 
@@ -61,7 +62,8 @@ func (h *Heap) SetJournal(j *Journal) *Journal {
 // record or hash table. It returns the function that was called before.
 func (h *Heap) OnMutate(f func(object Value)) func(object Value) {
 	before := h.onMutate
-	h.onMutate, h.noting = f, f != nil || h.journal != nil
+	h.onMutate = f
+	h.settleNoting()
 	return before
 }
 
@@ -74,8 +76,9 @@ func (h *Heap) Journaling() bool { return h.journal != nil }
 
 // Quietly runs f, which builds objects that count as having always been there.
 func (h *Heap) Quietly(f func()) {
-	journal, onMutate := h.SetJournal(nil), h.OnMutate(nil)
+	journal, onMutate, onChange := h.SetJournal(nil), h.OnMutate(nil), h.OnChange(nil)
 	f()
+	h.OnChange(onChange)
 	h.SetJournal(journal)
 	h.OnMutate(onMutate)
 }
@@ -101,27 +104,37 @@ func (h *Heap) Note(swap func()) {
 // Assign stores v in a slot that will not move.
 func (h *Heap) Assign(slot *Value, v Value) {
 	if h.noting {
-		h.noteSlot(slot)
+		h.noteSlot(Nil, slot, v)
+	}
+	*slot = v
+}
+
+// setIn is Assign for a slot of an object.
+func (h *Heap) setIn(object Value, slot *Value, v Value) {
+	if h.noting {
+		h.noteSlot(object, slot, v)
 	}
 	*slot = v
 }
 
 // Store sets a field that will not move. To journal a slice, store a changed copy.
 func Store[T any](h *Heap, field *T, v T) {
-	if h.journal != nil {
+	if h.noting {
 		noteField(h, field)
 	}
 	*field = v
 }
 
 func noteField[T any](h *Heap, field *T) {
-	other := *field
-	h.Note(func() { *field, other = other, *field })
+	if h.Changing(Change{}); h.journal != nil {
+		other := *field
+		h.Note(func() { *field, other = other, *field })
+	}
 }
 
 // StoreKey sets an entry of a map.
 func StoreKey[K comparable, V any](h *Heap, table map[K]V, key K, v V) {
-	if h.journal != nil {
+	if h.Changing(Change{}); h.journal != nil {
 		noteKey(h, table, key)
 	}
 	table[key] = v
@@ -129,7 +142,7 @@ func StoreKey[K comparable, V any](h *Heap, table map[K]V, key K, v V) {
 
 // DeleteKey removes an entry of a map.
 func DeleteKey[K comparable, V any](h *Heap, table map[K]V, key K) {
-	if h.journal != nil {
+	if h.Changing(Change{}); h.journal != nil {
 		noteKey(h, table, key)
 	}
 	delete(table, key)
@@ -148,26 +161,13 @@ func noteKey[K comparable, V any](h *Heap, table map[K]V, key K) {
 	})
 }
 
-func (h *Heap) setIn(object Value, slot *Value, v Value) {
-	if h.noting {
-		h.noteIn(object, slot)
+func (h *Heap) noteSlot(object Value, slot *Value, v Value) {
+	if c := (Change{Object: object, Slot: slot, Old: *slot, New: v}); object.IsSymbol() {
+		h.Changing(c)
+	} else {
+		h.mutating(c)
 	}
-	*slot = v
-}
-
-func (h *Heap) noteIn(object Value, slot *Value) {
-	h.mutating(object)
-	h.noteSlot(slot)
-}
-
-func (h *Heap) noteSlot(slot *Value) {
 	if h.journal != nil {
 		h.journal.add(change{slot: slot, other: *slot})
-	}
-}
-
-func (h *Heap) mutating(object Value) {
-	if h.onMutate != nil {
-		h.onMutate(object)
 	}
 }

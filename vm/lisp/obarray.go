@@ -4,19 +4,19 @@ import "slices"
 
 // Obarray is a table of symbols by name.
 type Obarray struct {
-	byName map[string]*Symbol
+	byName nameIndex
 	order  []*Symbol
 	size   int // see SetSize
 }
 
 // NewObarray returns an empty obarray.
-func NewObarray() *Obarray { return &Obarray{byName: map[string]*Symbol{}} }
+func NewObarray() *Obarray { return new(Obarray) }
 
 // Value returns o as a Value.
 func (o *Obarray) Value() Value { return tagged(o, KindObarray) }
 
 // Find returns the symbol whose name is that multibyte text, or nil.
-func (o *Obarray) Find(name []byte) *Symbol { return o.byName[string(name)] }
+func (o *Obarray) Find(name []byte) *Symbol { return o.byName.find(name) }
 
 // Symbols returns the symbols, oldest first. The slice must not be changed.
 func (o *Obarray) Symbols() []*Symbol { return o.order }
@@ -27,7 +27,7 @@ func (h *Heap) Obarray() *Obarray { return h.obarray }
 // Intern returns the symbol of that name in the standard obarray. The name is in
 // the multibyte encoding.
 func (h *Heap) Intern(name string) Value {
-	s := h.obarray.byName[name]
+	s := h.obarray.byName.get(name)
 	if s == nil {
 		s = NewSymbol(name)
 		h.AddSymbol(h.obarray, s)
@@ -49,15 +49,15 @@ func (h *Heap) internIn(o *Obarray, name []byte) Value {
 // gave them, the newest of a bucket first, and count as older than all others.
 func (h *Heap) InternAll(names []string) []*Symbol {
 	o := h.obarray
-	byName := make(map[string]*Symbol, len(names)+len(o.order))
+	o.byName.reserve(len(names))
 	earlier, others := len(o.order), make(map[*Symbol]bool, len(o.order))
 	for _, s := range o.order {
-		byName[s.name], others[s] = s, true
+		others[s] = true
 	}
-	o.byName, o.order = byName, slices.Grow(o.order, len(names))
+	o.order = slices.Grow(o.order, len(names))
 	symbols, fresh := make([]*Symbol, len(names)), make([]Symbol, len(names))
 	for i, name := range names {
-		if symbols[i] = byName[name]; symbols[i] == nil {
+		if symbols[i] = o.byName.get(name); symbols[i] == nil {
 			symbols[i] = fresh[i].init(name)
 			h.AddSymbol(o, symbols[i])
 		} else {
@@ -96,12 +96,12 @@ func (h *Heap) RemoveSymbol(o *Obarray, s *Symbol) {
 
 // ClearObarray takes all symbols out of o.
 func (h *Heap) ClearObarray(o *Obarray) {
-	Store(h, o, Obarray{byName: map[string]*Symbol{}, size: 8})
+	Store(h, o, Obarray{size: 8})
 }
 
 func (h *Heap) noteSymbol(o *Obarray, s *Symbol, i int) {
 	h.Note(func() {
-		if o.byName[s.name] == s {
+		if o.byName.get(s.name) == s {
 			o.remove(s, i)
 		} else {
 			o.add(s, i)
@@ -110,12 +110,12 @@ func (h *Heap) noteSymbol(o *Obarray, s *Symbol, i int) {
 }
 
 func (o *Obarray) add(s *Symbol, i int) {
-	o.byName[s.name] = s
+	o.byName.add(s)
 	o.order = slices.Insert(o.order, i, s)
 }
 
 func (o *Obarray) remove(s *Symbol, i int) {
-	delete(o.byName, s.name)
+	o.byName.remove(s)
 	o.order = slices.Delete(o.order, i, i+1)
 }
 
@@ -155,7 +155,7 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 func (h *Heap) obarrayOf(slots []Value) *Obarray {
 	o := NewObarray()
 	for _, v := range slices.Backward(slots) {
-		if s := h.Symbol(v); s != nil && o.byName[s.name] == nil {
+		if s := h.Symbol(v); s != nil && o.byName.get(s.name) == nil {
 			o.add(s, len(o.order))
 		}
 	}

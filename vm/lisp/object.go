@@ -1,5 +1,7 @@
 package lisp
 
+import "slices"
+
 type vector struct{ slots []Value }
 
 // Emacs has one empty vector. Nothing in it can change, so heaps share it.
@@ -43,7 +45,7 @@ type Func struct {
 	// Program is the machine's decoded form of the code, and Constants a window on
 	// the constants. The machine sets both at once.
 	Program   any
-	Constants Window
+	Constants Window `checkpoint:"fixed"`
 }
 
 // Value returns f as a Value.
@@ -114,7 +116,7 @@ type Subr struct {
 	// Interactive is the interactive spec of a command, else nil.
 	Interactive Value
 	// Body is the machine's implementation, or nil if it has none.
-	Body any
+	Body any `checkpoint:"fixed"`
 }
 
 // Value returns s as a Value.
@@ -149,14 +151,14 @@ func (b *BoolVector) At(i int) bool { return b.bits[i/8]>>(i%8)&1 != 0 }
 // SetBit changes bit i of b.
 func (h *Heap) SetBit(b *BoolVector, i int, on bool) {
 	if b.At(i) != on {
-		h.mutating(b.Value())
+		h.mutating(Change{Object: b.Value(), Key: Int(i), Old: Bool(!on), New: Bool(on)})
 		Store(h, &b.bits[i/8], b.bits[i/8]^1<<(i%8))
 	}
 }
 
 // SetBits replaces all bits of b, and keeps the slice.
 func (h *Heap) SetBits(b *BoolVector, bits []byte) {
-	h.mutating(b.Value())
+	h.replacing(b.Value(), func() Value { return NewBoolVector(b.length, slices.Clone(b.bits)).Value() })
 	Store(h, &b.bits, NewBoolVector(b.length, bits).bits)
 }
 

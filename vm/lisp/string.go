@@ -165,7 +165,7 @@ func (s *String) WithSpans(spans []Span) *String {
 // SetSpans replaces the text properties of s, and keeps the slice.
 func (h *Heap) SetSpans(s *String, spans []Span) {
 	if s.chars > 0 {
-		h.mutating(s.Value())
+		h.replacing(s.Value(), s.clone)
 		Store(h, &s.spans, &spans)
 	}
 }
@@ -173,7 +173,7 @@ func (h *Heap) SetSpans(s *String, spans []Span) {
 // SetText replaces the text of s and keeps data. The properties stay.
 func (h *Heap) SetText(s *String, data []byte, multibyte bool) {
 	if s.chars > 0 {
-		h.mutating(s.Value())
+		h.replacing(s.Value(), s.clone)
 		changed := *NewString(data, multibyte)
 		changed.spans = s.spans
 		Store(h, s, changed)
@@ -190,8 +190,16 @@ func (h *Heap) SetChar(s *String, i int, c rune) {
 			return
 		}
 	}
-	h.mutating(s.Value())
+	if h.noting {
+		h.mutating(Change{Object: s.Value(), Key: Int(i), Old: Int(s.At(i)), New: Int(c)})
+	}
 	for j, b := range encoded {
 		Store(h, &s.data[start+j], b)
 	}
+}
+
+func (s *String) clone() Value {
+	c := *s
+	c.data = slices.Clone(s.data)
+	return c.Value()
 }

@@ -257,6 +257,38 @@ func (v Value) Object() Object {
 	return nil
 }
 
+// Referent returns a pointer to the Go object that v stands for, or nil if there is
+// none that a run can change.
+func (v Value) Referent() any {
+	switch v.Kind() {
+	case KindCons:
+		return (*cell)(v.p)
+	case KindSymbol:
+		if v.n == tagSymbol {
+			return (*Symbol)(v.p)
+		}
+	case KindString:
+		return (*String)(v.p)
+	case KindVector, KindRecord, KindCharTable, KindSubCharTable:
+		return (*vector)(v.p)
+	case KindFunc:
+		return (*Func)(v.p)
+	case KindBoolVector:
+		return (*BoolVector)(v.p)
+	case KindHashTable:
+		return (*HashTable)(v.p)
+	case KindSubr:
+		return (*Subr)(v.p)
+	case KindObarray:
+		return (*Obarray)(v.p)
+	case KindPositioned:
+		return (*Positioned)(v.p)
+	case KindObject:
+		return v.Object()
+	}
+	return nil
+}
+
 // address mixes v's two words. It may place v in a table, but must never show.
 func (v Value) address() uint64 { return uint64(uintptr(v.p)) ^ uint64(v.n) }
 

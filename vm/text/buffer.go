@@ -189,6 +189,8 @@ func (b *Buffer) Widen(h *lisp.Heap) { b.Narrow(h, 1, b.End()) }
 // SwapText exchanges the text of two buffers that share it with no others, and all
 // that has a position in it.
 func (b *Buffer) SwapText(h *lisp.Heap, other *Buffer) {
+	b.changing(h, 1, b.End(), other.End()-1)
+	other.changing(h, 1, other.End(), b.End()-1)
 	first, second := *b, *other
 	b.adopt(h, &second)
 	other.adopt(h, &first)

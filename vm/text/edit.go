@@ -10,6 +10,7 @@ func (b *Buffer) Insert(h *lisp.Heap, data []byte, chars int, beforeMarkers bool
 		return
 	}
 	t, at, size := b.text, b.point, spot{chars, len(data)}
+	b.changing(h, at.char, at.char, chars)
 	t.runs.open(h, at.char, chars, b.End())
 	t.replace(h, at, spot{}, size, data)
 	markerAdvances := b.HasOverlays() && t.markers.advancing.root.collect(nil, 0, at.char, at.char) != nil
@@ -33,6 +34,7 @@ func (b *Buffer) Delete(h *lisp.Heap, from, to int) {
 	if from == to {
 		return
 	}
+	b.changing(h, from, to, 0)
 	t, at := b.text, b.spot(from)
 	size := b.spot(to).minus(at)
 	t.runs.close(h, from, to, b.End())
@@ -56,6 +58,7 @@ func (b *Buffer) Delete(h *lisp.Heap, from, to int) {
 // Overwrite puts data in place of the text between two positions, which has as many
 // characters. Properties, markers and overlays stay where they are.
 func (b *Buffer) Overwrite(h *lisp.Heap, from, to int, data []byte) {
+	b.changing(h, from, to, to-from)
 	t, at := b.text, b.spot(from)
 	removed, added := b.spot(to).minus(at), spot{to - from, len(data)}
 	t.replace(h, at, removed, added, data)
@@ -78,6 +81,7 @@ func (b *Buffer) Overwrite(h *lisp.Heap, from, to int, data []byte) {
 // Recode makes data, which it keeps, the whole text. What had a position gets the
 // one that moved gives for it, which must keep their order.
 func (b *Buffer) Recode(h *lisp.Heap, data []byte, multibyte bool, moved func(pos int) int) {
+	b.changing(h, 1, b.End(), moved(b.End())-1)
 	t := b.text
 	markers, spans := b.MarkersIn(1, b.End()), b.Spans(1, b.End(), 1)
 	lisp.Store(h, &t.storage, newStorage(data, multibyte))
@@ -100,6 +104,12 @@ func (b *Buffer) Recode(h *lisp.Heap, data []byte, multibyte bool, moved func(po
 	for _, sharer := range t.sharers {
 		lisp.Store(h, &sharer.view, view{fix(sharer.point), fix(sharer.low), fix(sharer.high)})
 		sharer.overlays.remap(h, moved)
+	}
+}
+
+func (b *Buffer) changing(h *lisp.Heap, from, to, added int) {
+	if h.Noting() {
+		h.Changing(lisp.Change{Object: b.Value(), From: from, To: to, Added: added})
 	}
 }
 

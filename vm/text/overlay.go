@@ -65,6 +65,13 @@ func (o *Overlay) Serial() int { return o.serial }
 
 // Move puts o between two positions of the live buffer b.
 func (o *Overlay) Move(h *lisp.Heap, b *Buffer, from, to int) {
+	if h.Noting() {
+		moving := lisp.Change{Object: o.Value(), Key: lisp.Unbound, New: b.Value(), From: o.Start(), To: o.End()}
+		if o.buffer != nil {
+			moving.Old = o.buffer.Value()
+		}
+		h.Changing(moving)
+	}
 	b.overlays.changed(h)
 	if o.buffer == b && o.Start() == from && !centered(h) {
 		lisp.Store(h, &o.bounds[1], to)

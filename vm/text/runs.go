@@ -166,6 +166,9 @@ func (b *Buffer) Spans(from, to, start int) []lisp.Span {
 
 // SetSpans makes each span one run. They must follow each other with no gaps.
 func (b *Buffer) SetSpans(h *lisp.Heap, spans ...lisp.Span) {
+	if h.Noting() {
+		b.changingSpans(h, spans)
+	}
 	r := &b.text.runs
 	if r.count() == 0 {
 		r.replace(h, 0, 0, []run{{start: 1}}, 0)
@@ -175,4 +178,16 @@ func (b *Buffer) SetSpans(h *lisp.Heap, spans ...lisp.Span) {
 		added = append(added, run{span.Start, span.Plist})
 	}
 	r.cover(h, spans[0].Start, spans[len(spans)-1].End, b.End(), added, 0)
+}
+
+// changingSpans reports each stretch that has one property list and is to get another.
+func (b *Buffer) changingSpans(h *lisp.Heap, spans []lisp.Span) {
+	for _, span := range spans {
+		for from := span.Start; from < span.End; {
+			old := b.SpanAt(from)
+			to := min(old.End, span.End)
+			h.Changing(lisp.Change{Object: b.Value(), Key: lisp.T, Old: old.Plist, New: span.Plist, From: from, To: to})
+			from = to
+		}
+	}
 }

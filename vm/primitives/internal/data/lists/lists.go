@@ -63,10 +63,6 @@ var Family = vm.Family{Name: "lists", Primitives: []vm.Primitive{
 	vm.Def("reverse", 1, 1, reverse),
 	vm.Def("nreverse", 1, 1, nreverse),
 	vm.Def("sort", 1, lisp.Many, sort),
-	vm.Def("mapc", 2, 2, mapc),
-	vm.Def("mapcar", 2, 2, mapcar),
-	vm.Def("mapcan", 2, 2, mapcan),
-	vm.Def("mapconcat", 2, 3, mapconcat),
 
 	vm.Def("vector", 0, lisp.Many, vector),
 	vm.Def("make-vector", 2, 2, makeVector),

@@ -35,19 +35,6 @@ func remhash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return notTable(a[1])
 }
 
-func maphash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	t := a[1].HashTable()
-	if t == nil {
-		return notTable(a[1])
-	}
-	for key, value := range t.All {
-		if _, err := m.Call(a[0], key, value); err != nil {
-			return lisp.Nil, err
-		}
-	}
-	return lisp.Nil, nil
-}
-
 // onTable returns a primitive whose one argument is a table.
 func onTable(body func(m *vm.Machine, t *lisp.HashTable) lisp.Value) vm.Func {
 	return func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

@@ -136,7 +136,8 @@ func moveOverlay(m *vm.Machine, o *text.Overlay, a []lisp.Value) (lisp.Value, er
 }
 
 func putOverlay(m *vm.Machine, o *text.Overlay, a []lisp.Value) (lisp.Value, error) {
-	if found := m.PlistMember(o.Plist, a[1]); found.IsTrue() {
+	found := m.PlistMember(o.Plist, a[1])
+	if m.Changing(lisp.Change{Object: o.Value(), Key: a[1], Old: found.Nth(1), New: a[2]}); found.IsTrue() {
 		m.SetCar(found.Cdr(), a[2])
 	} else {
 		m.Assign(&o.Plist, lisp.ListOnto(a[1:], o.Plist))

@@ -1,5 +1,5 @@
 // Package control holds the primitives of calling, evaluating, leaving and looking
-// back: funcall, eval, signal, hooks, function objects and backtraces.
+// back: eval, signal, hooks, function objects and backtraces.
 package control
 
 import (
@@ -13,14 +13,10 @@ import (
 var Family = vm.Family{Name: "control", Primitives: slices.Concat(calls, hooks, functions, backtraces)}
 
 var calls = []vm.Primitive{
-	vm.Def("funcall", 1, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		return m.Call(a[0], a[1:]...)
-	}),
 	// The message is for a call that takes long, which nobody waits for in batch.
 	vm.Def("funcall-with-delayed-message", 3, 3, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return m.Call(a[2])
 	}),
-	vm.Def("apply", 1, lisp.Many, apply),
 	vm.Def("eval", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return m.Eval(a[0], a[1]) }),
 	vm.Def("macroexpand", 1, 2, macroexpand),
 	vm.Def("throw", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -36,17 +32,6 @@ var (
 	symMacro    = lisp.Known("macro")
 	symAutoload = lisp.Known("autoload")
 )
-
-func apply(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	last := len(a) - 1
-	if last > 0 {
-		return m.Apply(a[0], a[1:last], a[last])
-	}
-	if !a[0].IsList() {
-		return lisp.Nil, lisp.NotList(a[0])
-	}
-	return m.Apply(a[0].Car(), nil, a[0].Cdr())
-}
 
 func handlerBind(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if len(a)%2 == 0 {
