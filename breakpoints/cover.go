@@ -1,7 +1,9 @@
 package breakpoints
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -78,8 +80,17 @@ func (c code) sharesCode(f *lisp.Func, name string) bool {
 	if entry := c.program.Function(f); entry != nil && entry.Name == name {
 		return entry.Kind != loader.Expression || c.isOwn(f)
 	}
+	if entry := c.program.Function(f); entry != nil && c.isGlob(name) {
+		matched, _ := path.Match(name, entry.Name)
+		return matched && entry.Parent == nil && entry.Kind != loader.Expression
+	}
 	def := c.definitionFor(name)
 	return def != nil && textOf(def) == textOf(f)
+}
+
+// isGlob reports whether a name stands for many functions. One such as let* stands for itself.
+func (c code) isGlob(name string) bool {
+	return strings.ContainsAny(name, "*?") && c.definition(name).IsNil()
 }
 
 // definitionFor returns the function object that a breakpoint on name means if

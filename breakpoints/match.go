@@ -165,7 +165,8 @@ func (mt *Matcher) meetsInstruction(spec Spec, f vm.Frame) bool {
 	if spec.Kind == Opcode || !mt.sharesCode(f.Func, spec.Name) {
 		return true
 	}
-	if entry := mt.program.Function(f.Func); (entry == nil || entry.Name != spec.Name) && mt.definitionFor(spec.Name) != f.Func {
+	if entry := mt.program.Function(f.Func); (entry == nil || entry.Name != spec.Name) &&
+		mt.definitionFor(spec.Name) != f.Func && !mt.isGlob(spec.Name) {
 		return false
 	}
 	loopsBack := spec.Kind == Entry && f.Entered != mt.m.Clock()

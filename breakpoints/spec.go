@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"elcdbg/vm/lisp"
 )
 
 // Kind is the sort of event that a breakpoint waits for.
@@ -25,6 +27,7 @@ const (
 	Throw    Kind = "throw"    // a catch tag, or "" for any
 	Mutation Kind = "mutation" // nothing
 	Watch    Kind = "watch"    // the variable that is set, bound or unbound
+	Change   Kind = "change"   // the expression whose value changes
 )
 
 // Everywhere is the Spec.In that covers all code, not only the main file's.
@@ -53,6 +56,9 @@ var (
 // Lisp names may hold any character, so defined, which reports whether a
 // function of some name exists, settles what could be read in two ways.
 func Parse(text string, defined func(name string) bool) (Spec, error) {
+	if expr, ok := strings.CutPrefix(strings.TrimSpace(text), "change:"); ok && !defined(wordPattern.FindString(text)) {
+		return parseChange(expr, defined)
+	}
 	target, rest := cutName(text, defined, "in", "hit", "if")
 	if target == "" {
 		return Spec{}, errors.New("a breakpoint needs a place, such as NAME, NAME+PC or op:MNEMONIC")
@@ -64,14 +70,28 @@ func Parse(text string, defined func(name string) bool) (Spec, error) {
 	return spec, spec.parseClauses(rest, defined)
 }
 
-// ParseWatch reads a variable's name and the clauses that Parse allows.
+// ParseWatch reads a variable's name, or else an expression in parentheses, and the
+// clauses that Parse allows.
 func ParseWatch(text string, defined func(name string) bool) (Spec, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "(") {
+		return parseChange(text, defined)
+	}
 	name, rest := cutName(text, func(string) bool { return false }, "in", "hit", "if")
 	if name == "" {
 		return Spec{}, errors.New("watch needs the name of a variable")
 	}
 	spec := Spec{Kind: Watch, Name: unescape(name)}
 	return spec, spec.parseClauses(rest, defined)
+}
+
+func parseChange(text string, defined func(string) bool) (Spec, error) {
+	const anyVersion = 30
+	reader := lisp.NewReader(lisp.NewHeap(anyVersion), []byte(text))
+	if _, err := reader.Read(); err != nil {
+		return Spec{}, errors.New(`a whole expression must follow "change:"`)
+	}
+	spec := Spec{Kind: Change, Name: strings.TrimSpace(text[:reader.Offset()])}
+	return spec, spec.parseClauses(strings.TrimSpace(text[reader.Offset():]), defined)
 }
 
 // cutName splits text before the first keyword that is no part of a name.

@@ -288,8 +288,8 @@ func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
 	}
 	b := subr.Body.(*body)
 	a := m.padded(args, count, b.slots)
-	m.noteCall(nil)
-	if m.count(Entered) || b.trapped {
+	reported := m.count(Entered) || b.trapped
+	if m.noteCall(nil); reported {
 		if err := m.counted(Event{Kind: Entered, Trapped: b.trapped}); err != nil {
 			return lisp.Nil, err
 		}

@@ -175,7 +175,8 @@ func (m *Machine) callInterpreted(f lisp.Value) (lisp.Value, error) {
 	if err := m.bindEnv(env); err != nil {
 		return lisp.Nil, err
 	}
-	if m.noteCall(nil); m.count(Interpreted) {
+	reported := m.count(Interpreted)
+	if m.noteCall(nil); reported {
 		if err := m.counted(Event{Kind: Interpreted}); err != nil {
 			return lisp.Nil, err
 		}

@@ -28,6 +28,7 @@ The value, and all that the program prints, go to standard error.`,
 	set.BoolVar(&t.JSON, "json", false, "print a JSON object for each instruction")
 	set.StringArrayVarP(&t.Functions, "function", "f", nil, "only the function `NAME` and its lambdas (repeatable)")
 	set.StringArrayVar(&t.Opcodes, "op", nil, "only opcodes that match `GLOB` (repeatable)")
+	set.BoolVar(&t.Calls, "calls", false, "print each call, with its arguments and its result, in place of instructions")
 	set.BoolVar(&t.Own, "own", false, "only the code of FILE")
 	set.IntVar(&t.Depth, "depth", 0, "only the outermost `N` levels of calls")
 	set.Int64Var(&t.From, "from", 0, "start printing at `CLOCK`")

@@ -7,8 +7,9 @@ type Change struct {
 	Object Value
 	// Slot is the place of Old, if it has one of its own.
 	Slot *Value
-	// Key is the index in a string or bool-vector, the key in a table or the property
-	// of an overlay. It is Unbound if all of Object changes; Old is then a copy, if any.
+	// Key is the index in an array, 0 or 1 in a cons, the Cell of a symbol, the key in a
+	// table or the property of an overlay. It is Unbound if all of Object changes; Old is
+	// then a copy, if any.
 	Key Value
 	// Old is Unbound for a key that a table lacks.
 	Old, New Value

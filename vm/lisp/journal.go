@@ -104,15 +104,15 @@ func (h *Heap) Note(swap func()) {
 // Assign stores v in a slot that will not move.
 func (h *Heap) Assign(slot *Value, v Value) {
 	if h.noting {
-		h.noteSlot(Nil, slot, v)
+		h.noteSlot(Nil, 0, slot, v)
 	}
 	*slot = v
 }
 
 // setIn is Assign for a slot of an object.
-func (h *Heap) setIn(object Value, slot *Value, v Value) {
+func (h *Heap) setIn(object Value, index int, slot *Value, v Value) {
 	if h.noting {
-		h.noteSlot(object, slot, v)
+		h.noteSlot(object, index, slot, v)
 	}
 	*slot = v
 }
@@ -161,8 +161,8 @@ func noteKey[K comparable, V any](h *Heap, table map[K]V, key K) {
 	})
 }
 
-func (h *Heap) noteSlot(object Value, slot *Value, v Value) {
-	if c := (Change{Object: object, Slot: slot, Old: *slot, New: v}); object.IsSymbol() {
+func (h *Heap) noteSlot(object Value, index int, slot *Value, v Value) {
+	if c := (Change{Object: object, Slot: slot, Key: Int(index), Old: *slot, New: v}); object.IsSymbol() {
 		h.Changing(c)
 	} else {
 		h.mutating(c)

@@ -41,10 +41,10 @@ func (v Value) Nth(n int) Value {
 }
 
 // SetCar changes the car of a cons.
-func (h *Heap) SetCar(cons, v Value) { h.setIn(cons, &cons.cell().car, v) }
+func (h *Heap) SetCar(cons, v Value) { h.setIn(cons, 0, &cons.cell().car, v) }
 
 // SetCdr changes the cdr of a cons.
-func (h *Heap) SetCdr(cons, v Value) { h.setIn(cons, &cons.cell().cdr, v) }
+func (h *Heap) SetCdr(cons, v Value) { h.setIn(cons, 1, &cons.cell().cdr, v) }
 
 // InitCar is SetCar for a cons that is new, or in a heap that is not Noting.
 func InitCar(cons, v Value) { cons.cell().car = v }

@@ -27,7 +27,7 @@ func WithSlots(kind Kind, slots []Value) Value {
 }
 
 // SetSlot changes an element of an object that Slots serves.
-func (h *Heap) SetSlot(object Value, i int, v Value) { h.setIn(object, &object.Slots()[i], v) }
+func (h *Heap) SetSlot(object Value, i int, v Value) { h.setIn(object, i, &object.Slots()[i], v) }
 
 // The slots of a function object.
 const (

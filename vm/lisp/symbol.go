@@ -136,7 +136,7 @@ func (h *Heap) fill(s *Symbol, c Cell) {
 }
 
 // SetCell changes a cell, with no regard for flags.
-func (h *Heap) SetCell(s *Symbol, c Cell, v Value) { h.setIn(s.self, &s.cells[c], v) }
+func (h *Heap) SetCell(s *Symbol, c Cell, v Value) { h.setIn(s.self, int(c), &s.cells[c], v) }
 
 // SetFlags turns flags on or off.
 func (h *Heap) SetFlags(s *Symbol, flags Flags, on bool) {

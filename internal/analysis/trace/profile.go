@@ -30,22 +30,13 @@ type tally struct {
 
 // Do runs the expression, and prints its counts.
 func (p *Profile) Do(s *session.Session, out Output) error {
-	var tallies []*tally
-	byContext, current := map[*session.Context]*tally{}, &tally{}
-	visit := func(step *session.Step) bool {
-		if current.Context != step.Context {
-			if current = byContext[step.Context]; current == nil {
-				current = &tally{Context: step.Context, counts: make([]int64, len(step.Instructions))}
-				byContext[step.Context], tallies = current, append(tallies, current)
-			}
-		}
-		if current.counts[step.Index]++; step.First {
-			current.calls++
-		}
-		return true
-	}
-	if err := s.Follow(visit); err != nil || s.Stop().Loading {
+	contexts, err := s.Profile()
+	if err != nil || s.Stop().Loading {
 		return err
+	}
+	var tallies []*tally
+	for _, c := range contexts {
+		tallies = append(tallies, &tally{c, c.Tally.Calls, c.Tally.Counts()})
 	}
 	sum := summarize(tallies, s.Routines())
 	if p.JSON {

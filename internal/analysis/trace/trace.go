@@ -5,7 +5,6 @@ package trace
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"elcdbg/breakpoints"
@@ -23,6 +22,7 @@ type Output interface {
 // Trace prints the instructions of a run. An instruction must pass all the filters.
 type Trace struct {
 	JSON      bool
+	Calls     bool     // in place of instructions
 	Functions []string // with their lambdas
 	Opcodes   []string // globs
 	Own       bool
@@ -41,32 +41,13 @@ type line struct {
 	Stack    []string `json:"stack"`
 }
 
-// Do prints each instruction as it runs.
+// Do prints each instruction as it runs, or else each call.
 func (t *Trace) Do(s *session.Session, out Output) error {
-	ops, err := t.chosenOps()
-	if err != nil {
-		return err
+	work := t.printInstructions
+	if t.Calls {
+		work = t.printCalls
 	}
-	encoder, chosen := safetext.JSON(out), map[*session.Routine]bool{}
-	visit := func(step *session.Step) bool {
-		wanted, known := chosen[step.Routine]
-		if !known {
-			wanted = (step.Own || !t.Own) && (t.Functions == nil || slices.ContainsFunc(t.Functions, step.Within))
-			chosen[step.Routine] = wanted
-		}
-		in := step.Instructions[step.Index]
-		switch {
-		case !wanted || !ops[in.Op] || step.Clock < t.From || t.Depth > 0 && step.Depth >= t.Depth:
-		case t.JSON:
-			_ = encoder.Encode(line{step.Clock, step.Depth, step.Name, in.PC, in.Op.String(), step.Operand(), step.Stack(true)})
-		default:
-			fmt.Fprintln(out, spell(step))
-		}
-		// Flushing now and then streams the trace, and notices a closed pipe.
-		const flushEvery = 1 << 10
-		return step.Clock != t.To && (step.Clock%flushEvery != 0 || out.Flush() == nil)
-	}
-	if err := s.Follow(visit); err != nil || s.Stop().Loading {
+	if err := work(s, out); err != nil || s.Stop().Loading {
 		return err
 	}
 	for _, name := range t.Functions {
@@ -77,20 +58,30 @@ func (t *Trace) Do(s *session.Session, out Output) error {
 	return nil
 }
 
-func (t *Trace) chosenOps() (chosen [256]bool, err error) {
-	for op := range chosen {
-		chosen[op] = t.Opcodes == nil
-	}
+func (t *Trace) printInstructions(s *session.Session, out Output) error {
+	filter := session.Filter{Functions: t.Functions, Own: t.Own, Depth: t.Depth, From: t.From, To: t.To}
 	for _, glob := range t.Opcodes {
 		ops, err := breakpoints.Opcodes(glob)
 		if err != nil {
-			return chosen, fmt.Errorf("--op: %w", err)
+			return fmt.Errorf("--op: %w", err)
 		}
-		for _, op := range ops {
-			chosen[op] = true
-		}
+		filter.Ops = append(filter.Ops, ops...)
 	}
-	return chosen, nil
+	encoder, nextFlush := safetext.JSON(out), int64(0)
+	return s.Follow(filter, func(step *session.Step) bool {
+		if in := step.Instructions[step.Index]; t.JSON {
+			_ = encoder.Encode(line{step.Clock, step.Depth, step.Name, in.PC, in.Op.String(), step.Operand(), step.Stack(true)})
+		} else {
+			fmt.Fprintln(out, spell(step))
+		}
+		if step.Clock < nextFlush {
+			return true
+		}
+		// Flushing now and then streams the trace, and notices a closed pipe.
+		const flushEvery = 1 << 10
+		nextFlush = step.Clock + flushEvery
+		return out.Flush() == nil
+	})
 }
 
 func spell(step *session.Step) string {

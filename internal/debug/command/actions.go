@@ -50,8 +50,6 @@ func showing(show func(*view.Snapshot) []string) action {
 	return func(s *session.Session, _ string) (Result, error) { return lines(show(s.Snapshot())...), nil }
 }
 
-func origin(s *session.Session, args string) (Result, error) { return moved(s.Origin(args)) }
-
 func breakWith(b breakpoints.Breakpoint) action {
 	return func(s *session.Session, args string) (_ Result, err error) {
 		if b.Spec, err = breakpoints.Parse(args, s.Defined); err != nil {

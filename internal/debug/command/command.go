@@ -38,6 +38,8 @@ type Result struct {
 	Text  string // lines to show, with no final newline; safe for a terminal
 	Moved bool   // the position or the selected frame may have changed
 	Quit  bool
+	// Listing, if set, has the rows of Text, for a front end that can go to them.
+	Listing *Listing
 }
 
 // Execute runs one command line. After an error the session is still usable.

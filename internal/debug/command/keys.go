@@ -24,6 +24,7 @@ const (
 	UntilCursor
 	BreakAtCursor
 	BreakOnOpcode
+	BlameAtCursor // blame what the cursor is on, or go further back
 	OriginAtCursor
 	ListBreakpoints
 	ToggleSource

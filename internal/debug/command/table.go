@@ -11,6 +11,7 @@ func Groups() []Group {
 	return []Group{
 		{"Going forwards", forwards()},
 		{"Going backwards", backwards()},
+		{"Asking", asking()},
 		{"Stopping", stopping()},
 		{"Looking", looking()},
 		{"Changing the run", changing()},
@@ -71,13 +72,6 @@ func backwards() []Command {
 		Name: "goto", Args: "CLOCK", Help: "go to a moment of the run, earlier or later",
 		Detail: "Breakpoints on the way do not stop it.",
 		run:    numbered((*session.Session).Goto),
-	}, {
-		Name: "origin", Aliases: []string{"w"}, Args: "[SLOT|VARIABLE]", Help: "go to where a value came from",
-		Detail: "It follows a stack slot (by default the top) through copies, arguments and returns to the " +
-			"instruction that made its value. Repeat it to follow the chain: from a `varref` it goes on to " +
-			"the `varset` or `varbind`.",
-		Keys:     []Key{{Names: []string{"w"}, Help: "where a value came from", Action: OriginAtCursor}},
-		complete: variables, run: origin,
 	}}
 }
 
@@ -96,8 +90,8 @@ func stopping() []Command {
 		Name: "log", Args: "SPEC", Help: "print a line at each hit, and go on",
 		complete: places, run: breakWith(breakpoints.Breakpoint{Log: true}),
 	}, {
-		Name: "watch", Args: "VARIABLE", Help: "stop after a variable is set, bound or unbound",
-		Detail:   "It takes `in`, `hit` and `if` as a breakpoint does.",
+		Name: "watch", Args: "VARIABLE|(EXPR)", Help: "stop after a variable is set, bound or unbound, or a value changes",
+		Detail:   "With an expression it is `break change:EXPR`. It takes `in`, `hit` and `if` as a breakpoint does.",
 		complete: variables, run: watch,
 	}, {
 		Name: "breakpoints", Aliases: []string{"B"}, Help: "list the breakpoints",

@@ -18,6 +18,11 @@ type Break struct {
 	deleted           bool
 }
 
+// ChangeOf returns a breakpoint on a change of the value of expr.
+func ChangeOf(expr string) *Break {
+	return &Break{Breakpoint: breakpoints.Breakpoint{Spec: breakpoints.Spec{Kind: breakpoints.Change, Name: expr}}}
+}
+
 func (b *Break) count(at Moment) {
 	if b.Hits == 0 || at.Before(b.first) {
 		b.Hits, b.first = 0, at
@@ -38,6 +43,8 @@ type Hit struct {
 	*Break
 	Detail string // what happened, if the place does not say
 	Err    error  // of the condition; it stops the run whatever the count
+	// Alteration is set if the breakpoint is on a change.
+	Alteration *Alteration
 }
 
 // Stops reports whether a hit at a moment stops a run.

@@ -6,7 +6,6 @@ import (
 
 	"elcdbg/internal/base/crash"
 	"elcdbg/internal/debug/inspect"
-	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
 
@@ -122,6 +121,8 @@ func (h *History) Amend(e Edit) error {
 func (h *History) cutFuture() {
 	r := h.run
 	r.M.CutLog()
+	r.kept.forgetAfter(r.head.Moment)
+	r.watchFloors()
 	h.edits = h.edits[:r.nextEdit]
 	h.delivered, h.furthest = r.output.total, r.head.Moment
 	h.forgetHitsAfter(r.head.Moment)
@@ -161,25 +162,4 @@ func (h *History) Omit(form int) error {
 	h.omitted, h.omitting = append(h.omitted, form), form
 	defer h.stay()
 	return h.replay(NewGoal(0, func(*Point) bool { return h.run.forms >= form }))
-}
-
-// Counts returns how often each instruction of some code has run, or is nil unless
-// they are being counted.
-func (h *History) Counts() func(*vm.Code) []int64 {
-	if !h.counting {
-		return nil
-	}
-	return func(code *vm.Code) []int64 { return h.run.counts[code] }
-}
-
-// Count switches the counting of each instruction. The counts so far come from a replay.
-func (h *History) Count(on bool) (err error) {
-	if h.counting = on; on {
-		err = h.Refill(h.Here().Moment)
-	}
-	if !on || err != nil {
-		h.counting = false
-		clear(h.run.counts)
-	}
-	return err
 }

@@ -1,6 +1,9 @@
 package history
 
-import "elcdbg/vm"
+import (
+	"elcdbg/vm"
+	"elcdbg/vm/lisp"
+)
 
 // A Goal is where a motion ends.
 type Goal struct {
@@ -14,15 +17,27 @@ type Goal struct {
 	// Phase is that of From and Level.
 	Phase int
 
-	until   *Moment      // to be offered
-	observe vm.EventKind // to be offered
+	// Observe is the kinds of event to be offered.
+	Observe vm.EventKind
 
-	heed     heed
-	remember int64 // the clock from which points enter the window, or Never
-	patience int64 // how many enter before it is given up for speed; 0 for no limit
-	// variable, if set, is one whose changes go to changed.
-	variable string
-	changed  func(e *vm.Event)
+	// The rest is for a survey, or for a run that will never go back.
+
+	// Traps, if set, gives the pcs of some code that are to be offered, as Trapped.
+	Traps func(f *lisp.Func, code *vm.Code) []int
+	Probe *vm.Probe
+	// Changing, if set, is called before each change of an object.
+	Changing func(*lisp.Change)
+	// Variables are those whose changes go to Changing, and afterwards to Changed.
+	Variables []string
+	Changed   func(e *vm.Event)
+
+	until        *Moment  // to be offered
+	survey       bool     // the run will not stay where this leads
+	only         []*Break // in place of the user's breakpoints
+	describeHits bool     // as if all breakpoints logged
+	heed         heed
+	remember     int64 // the clock from which points enter the window, or Never
+	patience     int64 // how many enter before it is given up for speed; 0 for no limit
 }
 
 // heed is how much notice a motion takes of breakpoints.
@@ -30,7 +45,8 @@ type heed int
 
 const (
 	ignore heed = iota
-	tally       // count their hits
+	match       // offer their hits
+	tally       // count those too
 	obey        // stop for them too
 )
 
@@ -81,3 +97,6 @@ func (h *History) arrival(at Moment) *Goal {
 	g.remember = at.Clock - min(windowSpan(h.Here().Depth), max(least, at.Clock/share))
 	return g
 }
+
+// Forget keeps the way to g out of the window.
+func (g *Goal) Forget() { g.remember = Never }

@@ -45,6 +45,7 @@ type History struct {
 	breaks   []*Break
 	epoch    int // changes with the breakpoints
 	counting bool
+	spacing  int64 // see Space
 
 	machine      atomic.Pointer[vm.Machine] // the one that is running
 	interrupting atomic.Bool
@@ -54,7 +55,7 @@ type History struct {
 
 // New returns a history that has yet to be opened.
 func New(config Config) *History {
-	h := &History{config: config}
+	h := &History{config: config, spacing: Never}
 	h.target.Store(-1)
 	return h
 }
@@ -121,7 +122,9 @@ func (h *History) AtDeadEnd() bool { return h.run.isDeadEnd(h.Here()) }
 // Advance goes forwards to a goal.
 func (h *History) Advance(g *Goal) {
 	h.machine.Store(h.run.M)
-	h.run.advance(g)
+	for h.run.advance(g); h.run.stranded; h.run.advance(g) {
+		h.getClear()
+	}
 }
 
 // Interrupt makes the motion in progress end soon.

@@ -18,10 +18,13 @@ type sentry struct {
 	*inspect.Program
 	matcher *breakpoints.Matcher
 
-	armed    []*Break
-	epoch    int    // of armed; -1 if nothing is
-	variable string // that a search watches
-	observed vm.EventKind
+	armed     []*Break
+	epoch     int      // of armed; -1 if nothing is
+	variables []string // that a search watches
+	watches   map[*Break]*watch
+	trapped   []string // all the variables that are watched
+	describes bool     // each hit, as one that logs
+	observed  vm.EventKind
 
 	constants inspect.Constants
 }
@@ -34,20 +37,74 @@ func newSentry(p *inspect.Program) *sentry {
 func (h *History) Matcher() *breakpoints.Matcher { return h.run.sentry.matcher }
 
 // arm brings the machine's traps up to date.
-func (s *sentry) arm(breaks []*Break, epoch int, variable string) {
-	if s.epoch == epoch && s.variable == variable {
+func (s *sentry) arm(breaks []*Break, epoch int, variables []string) {
+	if s.epoch == epoch && slices.Equal(s.variables, variables) {
 		return
 	}
-	s.epoch, s.variable = epoch, variable
+	s.epoch, s.variables, s.watches = epoch, variables, map[*Break]*watch{}
 	s.armed = slices.DeleteFunc(slices.Clone(breaks), func(b *Break) bool { return b.Disabled })
+	s.trapped = slices.Clone(variables)
+	for _, b := range s.armed {
+		if b.Kind == breakpoints.Change {
+			s.watches[b] = newWatch(s.Program, b.Name)
+			s.trapped = append(s.trapped, s.watches[b].last.Variables...)
+		} else if b.Kind == breakpoints.Watch {
+			s.trapped = append(s.trapped, b.Name)
+		}
+	}
+	s.setTraps()
+}
+
+func (s *sentry) setTraps() {
 	var specs []breakpoints.Spec
 	for _, b := range s.armed {
 		specs = append(specs, b.Spec)
 	}
-	if variable != "" {
-		specs = append(specs, breakpoints.Spec{Kind: breakpoints.Watch, Name: variable})
+	for _, name := range s.trapped {
+		specs = append(specs, breakpoints.Spec{Kind: breakpoints.Watch, Name: name})
 	}
 	s.observed = s.matcher.Arm(specs)
+}
+
+func (s *sentry) watchesVariable(base lisp.Value) bool {
+	return slices.ContainsFunc(s.trapped, func(name string) bool {
+		return name == base.Name() || s.Symbol(name) != nil && s.Symbol(name).Base().Value() == base
+	})
+}
+
+func (s *sentry) anyStale() bool {
+	for _, w := range s.watches {
+		if w.stale {
+			return true
+		}
+	}
+	return false
+}
+
+// alterations returns the hits of the values that have changed since the last point.
+func (s *sentry) alterations() (hits []Hit) {
+	if !s.anyStale() {
+		return nil
+	}
+	known := len(s.trapped)
+	for _, b := range s.armed {
+		w := s.watches[b]
+		if w == nil {
+			continue
+		}
+		if altered := w.check(s.Program); altered != nil && s.matcher.Inside(b.In) {
+			hits = s.add(hits, Hit{Break: b, Detail: altered.Describe(b.Name), Alteration: altered}, s.FaultingFrame())
+		}
+		for _, name := range w.last.Variables {
+			if !slices.Contains(s.trapped, name) {
+				s.trapped = append(s.trapped, name)
+			}
+		}
+	}
+	if len(s.trapped) > known {
+		s.setTraps()
+	}
+	return hits
 }
 
 func (s *sentry) waitsFor(kind breakpoints.Kind) bool {
@@ -57,8 +114,8 @@ func (s *sentry) waitsFor(kind breakpoints.Kind) bool {
 // hits returns those of an event.
 func (s *sentry) hits(e *vm.Event) (hits []Hit) {
 	for _, i := range s.matcher.Match(e) {
-		if i == len(s.armed) {
-			continue // the search's variable
+		if i >= len(s.armed) {
+			continue // a variable that something else watches
 		}
 		frame, detail := s.FaultingFrame(), ""
 		switch e.Kind {
@@ -71,7 +128,7 @@ func (s *sentry) hits(e *vm.Event) (hits []Hit) {
 		default:
 			frame = s.M.Depth() - 1
 		}
-		hits = s.add(hits, s.armed[i], frame, detail)
+		hits = s.add(hits, Hit{Break: s.armed[i], Detail: detail}, frame)
 	}
 	return hits
 }
@@ -93,17 +150,21 @@ func (s *sentry) mutationHits(owner inspect.Owner) (hits []Hit) {
 	for _, b := range s.armed {
 		if b.Kind == breakpoints.Mutation && s.matcher.Inside(b.In) {
 			detail := fmt.Sprintf("changes constant %d of %s, %s", owner.Index, owner.Function.Name, s.Preview(owner.Constant()))
-			hits = s.add(hits, b, s.FaultingFrame(), detail)
+			hits = s.add(hits, Hit{Break: b, Detail: detail}, s.FaultingFrame())
 		}
 	}
 	return hits
 }
 
-// add appends b's hit if its condition holds in the frame at an index, or fails.
-func (s *sentry) add(hits []Hit, b *Break, frame int, detail string) []Hit {
-	h, holds := Hit{Break: b, Detail: detail}, true
-	if b.If != "" {
-		h.Err = s.EvalIn(frame, b.If, func(v lisp.Value) error {
+// add appends a hit if its condition holds in the frame at an index, or fails.
+func (s *sentry) add(hits []Hit, h Hit, frame int) []Hit {
+	holds := true
+	if h.If != "" {
+		scope := s.ScopeOf(frame, h.If)
+		if h.Kind == breakpoints.Entry {
+			scope = s.WithOperands(scope, frame, h.Name)
+		}
+		h.Err = s.EvalWith(scope, h.If, func(v lisp.Value) error {
 			holds = v.IsTrue()
 			return nil
 		})
@@ -113,7 +174,7 @@ func (s *sentry) add(hits []Hit, b *Break, frame int, detail string) []Hit {
 	}
 	if h.Message != "" && h.Err == nil {
 		h.Detail = s.message(frame, h.Message)
-	} else if b.Log && detail == "" {
+	} else if (h.Log || s.describes) && h.Detail == "" {
 		h.Detail = view.Viewer{Program: s.Program}.LogLine(s.M.Frame(frame))
 	}
 	return append(hits, h)

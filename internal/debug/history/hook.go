@@ -1,10 +1,7 @@
 package history
 
 import (
-	"math"
-
-	"elcdbg/breakpoints"
-	"elcdbg/internal/base/phrase"
+	"elcdbg/internal/base/heap"
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -35,6 +32,12 @@ func (r *run) hook(e *vm.Event) error {
 		r.noteChange(e)
 	case vm.Interrupted:
 		return r.interrupted(e)
+	case vm.Limited:
+		// The checkpoints may be what fills the memory, but they are not the program's.
+		if heap.Live() > heap.Budget()/2 && r.dropCheckpoints() {
+			return nil
+		}
+		return r.arrive(r.pointOf(e))
 	default:
 		if !r.delaysStart(e) {
 			return r.arrive(r.pointOf(e))
@@ -69,21 +72,32 @@ func (r *run) noteDeparture(e *vm.Event) {
 	if len(left) == 0 || frame < left[len(left)-1].Frame || r.M.Thread() != left[len(left)-1].Thread {
 		r.pending.Left = append(left, Departure{r.M.Thread(), frame, e.Value, e.Unwinding})
 	}
-	if r.deep && frame <= r.goal.Level {
-		r.deep = false
+	expires := frame < r.kept.watched && r.M.Thread() == 0
+	if expires {
+		r.expire(frame)
+	}
+	if surfaces := r.deep && frame <= r.goal.Level; surfaces || expires {
+		r.deep = r.deep && !surfaces
 		r.plan()
 	}
 }
 
 // noteChange lets a watch stop at the next point, which is just after the change.
 func (r *run) noteChange(e *vm.Event) {
-	if r.goal.changed != nil && r.active {
-		r.goal.changed(e)
+	if !r.sentry.watchesVariable(e.Symbol) {
+		// A checkpoint has brought the trap back.
+		r.M.TrapVariable(r.M.Symbol(e.Symbol), false)
+		return
+	}
+	if r.goal.Changed != nil && r.inGoal() {
+		r.goal.Changed(e)
 	}
 	const most = 100
 	if r.matching() && len(r.pending.Hits) < most {
-		r.pending.Hits = append(r.pending.Hits, r.sentry.hits(e)...)
-		r.plan()
+		if hits := r.sentry.hits(e); hits != nil {
+			r.pending.Hits = append(r.pending.Hits, hits...)
+			r.plan()
+		}
 	}
 }
 
@@ -127,12 +141,13 @@ func (r *run) take(at vm.Position, part Part) Point {
 	r.pending = Point{}
 	p.Moment, p.Depth, p.Preparing = Moment{r.phase, at, part}, r.M.Depth(), r.M.Preparing()
 	p.Form, p.Active, p.Thread = r.form, r.active, r.M.Thread()
+	p.Hits = append(p.Hits, r.sentry.alterations()...)
 	return p
 }
 
 func (r *run) pointOf(e *vm.Event) Point {
 	p := r.take(e.Position, Whole)
-	p.Kind, p.Value, p.Err = e.Kind, e.Value, e.Err
+	p.Kind, p.Value, p.Err, p.Trapped = e.Kind, e.Value, e.Err, e.Trapped
 	if p.IsInstruction() {
 		f := r.M.Frame(p.Depth - 1)
 		p.PC, p.Index, p.Function, p.Entered = inspect.PCOf(f), f.Index, f.Func, f.Entered
@@ -148,13 +163,22 @@ func (r *run) pointOf(e *vm.Event) Point {
 // matching reports whether breakpoints are to be tested now.
 func (r *run) matching() bool { return r.active && (r.goal.heed != ignore || r.remembering()) }
 
-func (r *run) remembering() bool {
-	return r.active && r.phase >= r.goal.Phase && r.M.Clock() >= r.goal.remember
-}
+// inGoal reports whether the run has come to the code that the goal is about.
+func (r *run) inGoal() bool { return r.active && r.phase >= r.goal.Phase }
+
+func (r *run) remembering() bool { return r.inGoal() && r.M.Clock() >= r.goal.remember }
 
 // arrive makes p the head of the run, and pauses there if the goal says so.
 func (r *run) arrive(p Point) error {
 	r.head = p
+	if p.Kind == vm.Instruction && r.active {
+		if r.h.counting && r.counts == nil {
+			r.counts = newCounts(r.M)
+		}
+		if p.Clock >= r.kept.nextLook && r.keeping() {
+			r.considerCheckpoint()
+		}
+	}
 	r.applyChanges()
 	if r.remembering() {
 		r.window.add(r)
@@ -165,9 +189,6 @@ func (r *run) arrive(p Point) error {
 	if r.offer(&r.head) && !r.yield(struct{}{}) {
 		panic(abandoned{})
 	}
-	if r.h.counting && r.active && p.Kind == vm.Instruction {
-		r.countInstruction()
-	}
 	err := r.applyExit()
 	r.plan()
 	return err
@@ -177,7 +198,7 @@ func (r *run) arrive(p Point) error {
 func (r *run) offer(p *Point) bool {
 	h, g := r.h, r.goal
 	h.notePassing(r, p)
-	stops := g.heed != ignore && h.countHits(p, g.heed == obey)
+	stops := g.heed >= tally && h.countHits(p, g.heed == obey)
 	reached := g.Reached(p)
 	r.deep = g.Level >= 0 && p.Phase == g.Phase && p.Clock >= g.From && p.Depth > g.Level
 	return reached || stops || h.interrupting.Load() ||
@@ -190,83 +211,4 @@ func (r *run) isDeadEnd(p *Point) bool {
 		return p.Phase == len(r.h.calls) || p.Phase == 0 && p.Err != nil
 	}
 	return p.blocks() && !r.h.exitsAt(p)
-}
-
-// plan tells the machine what to report next.
-func (r *run) plan() {
-	g, m := r.goal, r.M
-	w := wishes{clock: m.Clock() + progressEvery, event: Never}
-	leaves := 0
-	if r.active && r.phase >= g.Phase {
-		w.clock = min(w.clock, g.remember)
-		if !r.deep {
-			w.clock = min(w.clock, g.From)
-		}
-		if m.Clock() >= g.From {
-			leaves = g.Level + 1
-		}
-	}
-	if r.remembering() {
-		w.event, leaves = m.Position().Event+eventsPerLook, math.MaxInt
-	} else {
-		r.window.drop(m)
-	}
-	if len(r.pending.Hits) > 0 {
-		w.clock, w.event = 0, 0
-	}
-	if r.active && (r.h.counting || !r.begun) {
-		w.clock = 0
-	}
-	if g.until != nil {
-		w.add(r, *g.until)
-	}
-	if r.nextEdit < len(r.h.edits) {
-		w.add(r, r.h.edits[r.nextEdit].At)
-	}
-	m.SetAlarm(w.clock)
-	m.SetEventAlarm(w.event)
-	m.WatchLeave(leaves)
-	variable := phrase.When(r.active, g.variable)
-	if r.matching() {
-		r.sentry.arm(r.h.breaks, r.h.epoch, variable)
-	} else {
-		r.sentry.arm(nil, -1, variable)
-	}
-	if w.mutations || r.sentry.waitsFor(breakpoints.Mutation) {
-		m.OnMutate(r.onMutate)
-	} else {
-		m.OnMutate(nil)
-	}
-	m.Observe(r.sentry.observed | g.observe)
-}
-
-// wishes is the first things that a machine must report.
-type wishes struct {
-	clock, event int64
-	mutations    bool
-}
-
-func (w *wishes) add(r *run, at Moment) {
-	switch {
-	case at.Phase != r.phase || at.Part == Ending:
-	case at.IsInstruction():
-		w.clock = min(w.clock, at.Clock)
-	case at.Part == Whole:
-		w.event = min(w.event, at.Event)
-	default:
-		// Whatever comes next will do, should the moment itself be missed.
-		w.clock, w.event = min(w.clock, at.Clock), min(w.event, at.Event+1)
-		w.mutations = w.mutations || at.Part == Mutating
-	}
-}
-
-// countInstruction goes through the journal, so that the window takes counts back.
-func (r *run) countInstruction() {
-	f := r.M.Frame(r.M.Depth() - 1)
-	counts := r.counts[f.Code]
-	if counts == nil {
-		counts = make([]int64, len(f.Code.Instructions()))
-		r.counts[f.Code] = counts
-	}
-	lisp.Store(r.M.Heap, &counts[f.Index], counts[f.Index]+1)
 }

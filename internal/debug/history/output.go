@@ -13,7 +13,7 @@ const outputKept = 1 << 16
 // output is the host of one run. It keeps the end of what the run printed, and
 // passes on only what no earlier run has.
 type output struct {
-	h     *History
+	h     *History `checkpoint:"-"`
 	tail  []byte
 	total int64
 	shown int64 // less than total while the window is rewound

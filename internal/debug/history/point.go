@@ -62,6 +62,7 @@ type Point struct {
 	PC, Index int
 	Function  *lisp.Func
 	Entered   int64
+	Trapped   bool
 
 	Active    bool        // the user's code is running, not what prepares for it
 	Preparing bool        // see vm.Machine.Preparing

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"elcdbg/internal/base/crash"
 	"elcdbg/internal/debug/inspect"
@@ -23,13 +24,28 @@ type run struct {
 	cancel func()
 	yield  func(struct{}) bool
 
-	goal     *Goal
-	deep     bool  // the run is in frames that the goal passes over
-	head     Point // where the machine itself is
-	window   window
-	pending  Point // gathers what the next point will report
-	polls    int   // since an interrupt was asked for
+	goal    *Goal
+	deep    bool  // the run is in frames that the goal passes over
+	head    Point // where the machine itself is
+	window  window
+	pending Point // gathers what the next point will report
+	polls   int   // since an interrupt was asked for
+	progress
+
+	kept     checkpoints
+	from     *checkpoint // that was restored last
+	stranded bool        // the run cannot go on from there
+
+	sentry   *sentry
+	traps    *Goal // whose Traps the machine has
+	onMutate func(lisp.Value)
+	onChange func(*lisp.Change)
+}
+
+// progress is the part of a run, beside its machine, that a checkpoint saves.
+type progress struct {
 	nextEdit int
+	call     lisp.Value // the form of the phase
 
 	phase  int
 	base   int64 // the machine's clock at the start of the phase
@@ -37,13 +53,11 @@ type run struct {
 	active bool  // the user's code is running, not what prepares for it
 
 	loadingFile bool
-	form        *TopLevel // that is loading
+	form        *TopLevel `checkpoint:"fixed"` // that is loading
 	forms       int
 
-	sentry   *sentry
-	onMutate func(lisp.Value)
-	counts   map[*vm.Code][]int64
-	output   output
+	counts *counts
+	output output
 }
 
 // abandoned is panicked to leave a run at once. An error would unwind the
@@ -53,37 +67,49 @@ type abandoned struct{}
 var errSkipped = errors.New("the form was skipped")
 
 func (h *History) newRun(file *inspect.File, log *vm.Log) (*run, error) {
-	r := &run{h: h, counts: map[*vm.Code][]int64{}, output: output{h: h}}
+	r := &run{h: h}
+	r.output.h = h
 	m, err := file.Setup.Machine(&r.output, log)
 	if err != nil {
 		return nil, err
 	}
 	r.Program = inspect.New(m, file)
-	r.sentry, r.onMutate = newSentry(r.Program), r.noteMutation
+	r.sentry, r.onMutate, r.onChange = newSentry(r.Program), r.noteMutation, r.noteObjectChange
 	loader.Observe(m, r.loadForm)
 	r.head.Clock = -1
 	m.SetHook(r.hook)
-	r.resume, r.cancel = iter.Pull(r.live)
+	r.start(func() (lisp.Value, error) {
+		m.SetLimit(r.limit())
+		return lisp.Nil, r.load()
+	})
 	return r, nil
 }
 
-// live is the body of the coroutine.
-func (r *run) live(yield func(struct{}) bool) {
-	r.yield = yield
+// start makes a coroutine that ends the present phase with rest, and goes on to the others.
+func (r *run) start(rest func() (lisp.Value, error)) {
+	r.stranded = false
+	r.resume, r.cancel = iter.Pull(func(yield func(struct{}) bool) {
+		r.yield = yield
+		r.live(rest)
+	})
+}
+
+func (r *run) live(rest func() (lisp.Value, error)) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (abandoned{}) {
 			r.window.drop(r.M)
 			r.head = r.end(lisp.Nil, crash.Of(cause))
 		}
 	}()
-	r.M.SetLimit(r.limit())
-	v, err := lisp.Nil, r.load()
+	v, err := rest()
 	for {
 		// A phase's end is no place for an edit that could give an error.
 		_ = r.arrive(r.end(v, err))
 		r.phase, r.base, r.active = r.phase+1, r.M.Clock(), false
 		r.plan()
-		v, err = r.M.Run(func() (lisp.Value, error) { return r.evaluate(r.h.calls[r.phase-1]) })
+		if v, err = r.M.Run(r.prepare); err == nil {
+			v, err = r.evaluate()
+		}
 	}
 }
 
@@ -151,21 +177,27 @@ func (r *run) limit() int64 {
 // activate starts the clock that the user sees.
 func (r *run) activate() {
 	r.base, r.active, r.begun = r.M.Clock(), true, r.phase == 0
-	clear(r.counts)
+	r.counts = nil
 	r.M.SetLimit(r.limit())
 	r.plan()
 }
 
-// evaluate runs a call, doing first what would only be in the user's way.
-func (r *run) evaluate(expr string) (lisp.Value, error) {
+// prepare does for a call what would only be in the user's way.
+func (r *run) prepare() (_ lisp.Value, err error) {
+	r.M.SetLimit(r.limit())
+	r.call, err = prepare.Call(r.M, r.h.calls[r.phase-1])
+	return lisp.Nil, err
+}
+
+// evaluate runs a call that has been prepared.
+func (r *run) evaluate() (lisp.Value, error) {
 	m := r.M
-	m.SetLimit(r.limit())
-	form, err := prepare.Call(m, expr)
-	if err != nil {
-		return lisp.Nil, err
+	if !r.h.config.Forgetful && !m.Threaded() {
+		r.takeCheckpoint(&checkpoint{at: Moment{r.phase, m.Position(), Inside}, first: true, floor: -1})
 	}
+	r.kept.nextLook = m.Clock() + min(lookEvery, r.h.spacing)
 	r.activate()
-	return m.Eval(form, lisp.T)
+	return m.Run(func() (lisp.Value, error) { return m.Eval(r.call, lisp.T) })
 }
 
 // here returns the point that the machine shows, which may lie in the window.
@@ -187,7 +219,9 @@ func (r *run) advance(g *Goal) {
 	}
 	r.window.toHead(r)
 	r.plan()
+	r.kept.resumed = time.Now()
 	r.resume()
+	r.kept.countTime()
 }
 
 func (r *run) close() {

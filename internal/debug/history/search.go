@@ -1,25 +1,70 @@
 package history
 
-import (
-	"slices"
-
-	"elcdbg/vm"
-	"elcdbg/vm/text"
-)
+import "elcdbg/vm"
 
 // A search leaves the run elsewhere, so a Seek or a Return must follow each.
 
-// surveyor returns a goal that shows visit the points of this phase before the present.
-func (h *History) surveyor(visit func(p *Point)) *Goal {
-	now := h.Here().Moment
-	g := goalAt(now)
+// Rewind pauses the run as late as it cheaply can before one moment, so that Survey can
+// take it on to another. It returns where that is, and whether the phase has yet to begin.
+func (h *History) Rewind(before, until Moment) (at Moment, first bool, err error) {
+	h.leave()
+	c := h.run.kept.best(before, until)
+	if c == nil {
+		return Moment{}, true, h.startAfresh()
+	}
+	if h.run == h.away.parked {
+		h.away.parked = nil
+	}
+	h.run.restore(c)
+	return c.at, c.first || c.at.Phase < until.Phase, nil
+}
+
+// Survey goes on from a Rewind to a moment. The goal's Reached, which may be nil, sees
+// the points of the user's code in that phase, but for the one at which the run was paused.
+func (h *History) Survey(g Goal, until Moment) error {
+	visit := g.Reached
+	g.Phase, g.until = until.Phase, &until
 	g.Reached = func(p *Point) bool {
-		if p.Phase == now.Phase && p.Before(now) {
+		return p.Phase == until.Phase && p.Active && visit != nil && visit(p) || !p.Before(until)
+	}
+	return h.retrace(surveying(&g))
+}
+
+func surveying(g *Goal) *Goal {
+	g.survey = true
+	return g
+}
+
+// NewSurvey returns a goal for Survey that asks for no point.
+func NewSurvey(visit func(p *Point)) Goal {
+	return *NewGoal(0, func(p *Point) bool {
+		if visit != nil {
 			visit(p)
 		}
-		return !p.Before(now)
+		return false
+	})
+}
+
+// Backwards surveys the run up to a moment, a stretch at a time and newest first, until
+// done is true or a stretch has begun by the clock since. Each stretch has the goal that
+// begin returns, as the run is paused at its start.
+func (h *History) Backwards(until Moment, since int64, begin func(until Moment) Goal, done func() bool) error {
+	for {
+		from, first, err := h.Rewind(until, until)
+		if err != nil {
+			return err
+		}
+		g := begin(until)
+		// While a deeper frame runs, none of those that the goal is after does.
+		next := from
+		if m := h.run.M; !first && g.Level >= 0 && m.Depth() > g.Level {
+			next.Clock = min(next.Clock, m.Frame(g.Level).Entered)
+		}
+		if err := h.Survey(g, until); err != nil || done() || first || from.Clock < since {
+			return err
+		}
+		until = next
 	}
-	return g
 }
 
 // LastInstruction finds the latest instruction before the one shown that passes
@@ -30,20 +75,24 @@ func (h *History) LastInstruction(since int64, level int, test func(*Point) bool
 	if at, found = h.run.window.last(now, passes); found {
 		return at, true, nil
 	}
-	g := h.surveyor(func(p *Point) {
-		if passes(p) {
-			at, found = p.Moment, true
-		}
-	})
 	// Most searches end close by, so the long one is tried only second.
-	const closeBy = 1 << 14
-	for _, from := range []int64{max(since, now.Clock-closeBy), since} {
-		g.From, g.Level = from, level
-		if err := h.replay(g); err != nil || found || from == since {
-			return at, found, err
+	const closeBy = 1 << 12
+	until := h.Here().Moment
+	for _, reach := range []int64{closeBy, Never} {
+		err = h.Backwards(until, since, func(end Moment) Goal {
+			g := NewSurvey(func(p *Point) {
+				if passes(p) {
+					at, found = p.Moment, true
+				}
+			})
+			g.From, g.Level = max(since, end.Clock-reach), level
+			return g
+		}, func() bool { return found || reach == closeBy })
+		if err != nil || found || until.Clock-reach <= since {
+			break
 		}
 	}
-	return at, false, nil
+	return at, found, err
 }
 
 // LastStop finds the last point at which a breakpoint stops.
@@ -52,86 +101,54 @@ func (h *History) LastStop() (at Moment, found bool, err error) {
 		return at, false, nil
 	}
 	now := h.Here().Moment
-	// Whether a hit is the Nth is known only by counting from the start.
+	stops := func(p *Point) bool { return p.Phase == now.Phase && p.Before(now) && p.Stops() }
 	if !h.HitsAreStale() && !h.anyCounted() {
-		if at, found = h.run.window.last(now, func(p *Point) bool { return p.Phase == now.Phase && p.Stops() }); found {
+		if at, found = h.run.window.last(now, stops); found {
 			return at, true, nil
 		}
 	}
-	g := h.surveyor(func(p *Point) {
-		if p.Stops() {
+	g := NewSurvey(func(p *Point) {
+		if stops(p) {
 			at, found = p.Moment, true
 		}
 	})
-	g.heed = tally
-	err = h.replay(g)
+	// Whether a hit is the Nth is known only by counting from the start.
+	if c := h.run.kept.best(now, now); h.anyCounted() || c == nil || c.first {
+		g.heed = tally
+		if _, _, err = h.Rewind(Moment{}, now); err == nil {
+			err = h.Survey(g, now)
+		}
+		return at, found, err
+	}
+	g.heed = match
+	err = h.Backwards(now, 0, func(Moment) Goal { return g }, func() bool { return found })
 	return at, found, err
 }
 
-// The sources of a value that are not the clock of an instruction.
-const (
-	BeforeTrace = -1 - iota // it was there when tracing began
-	FromSource              // interpreted code or a primitive made it, with no compiled caller
-)
-
-// SourceOfSlot replays the run, following where each value on each stack was made.
-// Most are young, so it first tries with only the last stretch.
-func (h *History) SourceOfSlot(frame, slot int) (source int64, err error) {
-	const stretch = 1 << 16
-	now, base := h.Here().Moment, h.run.base
-	for _, from := range []int64{max(base, now.Clock-stretch), base} {
-		t := provenance{exit: BeforeTrace}
-		g := goalAt(now)
-		g.From, g.observe = from, vm.Signalled|vm.Thrown
-		g.Reached = func(p *Point) bool {
-			if p.Phase == now.Phase && p.Clock >= from && p.Active {
-				t.observe(h.run.M, p)
-			}
-			if p.Before(now) {
-				return false
-			}
-			source = t.sourceOf(h.run.M, frame, slot)
-			return true
+// Hits shows visit each point of this phase, as far as the run has been, that has hits.
+func (h *History) Hits(visit func(p *Point)) error {
+	g := NewSurvey(func(p *Point) {
+		if len(p.Hits) > 0 {
+			visit(p)
 		}
-		if err = h.replay(g); err != nil || source != BeforeTrace || from == base {
-			break
-		}
-	}
-	return source, err
+	})
+	g.heed, g.describeHits = tally, true
+	return h.SurveyAll(g)
 }
 
-// LastWrite finds the clock of the change to a variable that is still in force.
-func (h *History) LastWrite(name string) (write int64, err error) {
-	// For each of the variable's cells, the write under each binding, oldest first.
-	writes := map[*text.Buffer][]int64{}
-	now := h.Here().Moment
-	g := goalAt(now)
-	g.variable = name
-	g.changed = func(e *vm.Event) {
-		r := h.run
-		if r.phase != now.Phase {
-			return
-		}
-		source := int64(FromSource)
-		if r.InnermostCode(r.M.Depth()) >= 0 {
-			source = e.Clock - 1
-		}
-		stack := writes[e.Buffer]
-		if e.Operation.Name() != "let" {
-			stack = stack[:max(0, len(stack)-1)]
-		}
-		if e.Operation.Name() != "unlet" {
-			stack = append(stack, source)
-		}
-		writes[e.Buffer] = stack
+// SurveyAll surveys this phase from its start to as far as the run has been.
+func (h *History) SurveyAll(g Goal) error {
+	end := h.End()
+	if _, _, err := h.Rewind(Moment{}, end); err != nil {
+		return err
 	}
-	if err := h.replay(g); err != nil {
-		return 0, err
+	return h.Survey(g, end)
+}
+
+// End returns the latest moment of this phase that the run has been seen to reach.
+func (h *History) End() Moment {
+	if phase := h.run.phase; h.furthest.Phase > phase {
+		return Moment{phase, vm.Position{Clock: Never}, Ending}
 	}
-	where := h.run.M.Buffer()
-	if symbol := h.run.Symbol(name); where != nil && symbol != nil && where.Locals.Find(symbol.Base()) == nil {
-		where = nil
-	}
-	stack := slices.Insert(writes[where], 0, BeforeTrace)
-	return stack[len(stack)-1], nil
+	return h.furthest
 }

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"elcdbg/breakpoints"
+	"elcdbg/internal/base/phrase"
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
@@ -31,6 +35,8 @@ func (p *Program) CheckSpec(spec breakpoints.Spec) error {
 	case breakpoints.Opcode:
 		_, err := breakpoints.Opcodes(spec.Name)
 		return err
+	case breakpoints.Change:
+		return CheckSyntax(spec.Name)
 	case breakpoints.Address:
 		if problem := p.badAddress(spec); problem != "" {
 			return errors.New(problem)
@@ -98,6 +104,9 @@ func (p *Program) whyNotCalled(name string) string {
 		return name + " is a special form, which is never called"
 	case def.Car() == symAutoload:
 		return fmt.Sprintf("%s is not loaded yet; it will fire once %s is autoloaded", name, p.Preview(def.Nth(1)))
+	case !p.Defined(name) && strings.ContainsAny(name, "*?"):
+		matches := func(other string) bool { matched, _ := path.Match(name, other); return matched }
+		return phrase.Unless(slices.ContainsFunc(p.FunctionNames(), matches), "no function that is loaded yet matches "+name)
 	case !p.Defined(name):
 		return "no function called " + name + " is loaded yet" + p.Suggest(name, p.FunctionNames)
 	}

@@ -43,7 +43,11 @@ func (p *Program) Look(f func() error) (err error) {
 // EvalIn evaluates expr in the frame at an index, or in none if that is -1, and
 // gives use the value before all is taken back.
 func (p *Program) EvalIn(frame int, expr string, use func(lisp.Value) error) error {
-	scope := p.ScopeOf(frame, expr)
+	return p.EvalWith(p.ScopeOf(frame, expr), expr, use)
+}
+
+// EvalWith is EvalIn for any scope.
+func (p *Program) EvalWith(scope Scope, expr string, use func(lisp.Value) error) error {
 	return p.Look(func() error {
 		v, err := scope.Eval(p.M, expr)
 		if err != nil {
@@ -159,4 +163,29 @@ func (p *Program) Assign(sc Scope, frame int, target, expr string) error {
 		return nil
 	}
 	return p.M.Set(symbol, v)
+}
+
+// WithOperands adds to a scope the arguments of the named primitive, if the frame at an
+// index is about to run the instruction that stands for it.
+func (p *Program) WithOperands(sc Scope, frame int, name string) Scope {
+	if f, subr := p.M.Frame(frame), p.Definition(name).Subr(); subr != nil && f.Kind == vm.CodeFrame {
+		if in := f.Code.Instructions()[f.Index]; in.Op.Function() == subr.Name {
+			sc.locals = append(sc.locals, p.primitiveArguments(subr, f.Stack[len(f.Stack)-in.Pops():])...)
+		}
+	}
+	return sc
+}
+
+// Uses reports whether expr names a variable of the scope.
+func (p *Program) Uses(sc Scope, expr string) (uses bool) {
+	_ = p.Look(func() error { // What cannot be read names none.
+		form, err := loader.ReadExpression(p.M.Heap, expr)
+		names := func(symbol lisp.Value) bool { return mentions(form, symbol, new(len(expr))) }
+		uses = slices.ContainsFunc(sc.locals, func(l Local) bool { return p.Symbol(l.Name) != nil && names(p.Symbol(l.Name).Value()) })
+		for binding := range sc.env.Items {
+			uses = uses || binding.IsCons() && names(binding.Car())
+		}
+		return err
+	})
+	return uses
 }

@@ -23,11 +23,12 @@ type File struct {
 	sources     map[string]*SourceFile // by compiled file
 	opcodes     map[bytecode.Op]bool
 	suggestions map[string]string
+	usages      map[string][]string // of primitives
 }
 
 // NewFile returns the File of a setup, which need not have one to debug.
 func NewFile(setup *loader.Setup, maps *Maps) *File {
-	return &File{Setup: setup, Maps: maps, suggestions: map[string]string{}}
+	return &File{Setup: setup, Maps: maps, suggestions: map[string]string{}, usages: map[string][]string{}}
 }
 
 // FileName returns the base name of the file, or "".

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"fmt"
+	"strings"
 
 	"elcdbg/disasm"
 	"elcdbg/internal/source/srcmap"
@@ -17,12 +18,17 @@ type Local struct {
 	Value lisp.Value // Unbound if the code does not keep it
 	Box   lisp.Value // the cons that holds it, if closures share it
 	Where srcmap.Where
+	// Constant is where a closure has it among its constants, counting from 1, or 0.
+	Constant int
 }
 
 // Locals names the values of a frame. With no source map, only the arguments
 // have names. The compiler reuses an argument's slot after its last use; the
 // name then stands for what was passed.
 func (p *Program) Locals(f vm.Frame) []Local {
+	if def, _ := p.M.Indirect(f.Callee); f.Kind == vm.PrimitiveFrame && def.Subr() != nil {
+		return p.primitiveArguments(def.Subr(), f.Args)
+	}
 	if f.Kind != vm.CodeFrame {
 		return nil
 	}
@@ -45,6 +51,30 @@ func (p *Program) arguments(f vm.Frame) []Local {
 		} else {
 			list[i] = Local{Name: name, Slot: -1, Value: passed(f, i), Where: srcmap.Passed}
 		}
+	}
+	return list
+}
+
+// primitiveArguments names those of a primitive as its doc string does.
+func (p *Program) primitiveArguments(subr *lisp.Subr, args []lisp.Value) (list []Local) {
+	names, known := p.usages[subr.Name]
+	if !known {
+		_, usage := disasm.SplitDoc(p.documentation(subr.Value()))
+		names = strings.Fields(strings.ToLower(usage))
+		p.usages[subr.Name] = names
+	}
+	rest := false
+	for _, name := range names {
+		if rest = rest || name == "&rest"; name[0] == '&' {
+			continue
+		}
+		l := Local{Name: name, Slot: -1, Where: srcmap.Passed}
+		if i := len(list); rest {
+			l.Value = lisp.List(args[min(i, len(args)):]...)
+		} else if i < len(args) {
+			l.Value, l.Slot = args[i], i
+		}
+		list = append(list, l)
 	}
 	return list
 }
@@ -74,7 +104,7 @@ func mappedLocals(f vm.Frame, code *srcmap.Code) (list []Local) {
 			l.Value = passed(f, v.Index)
 		case srcmap.Captured, srcmap.Invariant:
 			if l.Value = v.Value; v.Index >= 0 {
-				l.Value = ConstantsOf(f)[v.Index]
+				l.Value, l.Constant = ConstantsOf(f)[v.Index], v.Index+1
 			}
 		}
 		if v.Boxed && l.Value.IsCons() {

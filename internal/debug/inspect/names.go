@@ -20,6 +20,8 @@ var (
 type names struct {
 	forms   []loadedForm
 	sighted []sighting
+	seen    map[any]bool             // the code of each sighting
+	indexed int                      // forms
 	adopted int                      // sightings that have been indexed
 	indexes map[string]*loader.Index // by file
 	own     *loader.Index
@@ -49,7 +51,7 @@ func (n *names) catchUp() {
 		n.indexes, n.byCode, n.byName = map[string]*loader.Index{}, map[*lisp.String]*loader.Function{}, map[string]*loader.Function{}
 		n.origins = map[*loader.Function]loader.LoadedForm{}
 	}
-	for _, form := range n.forms {
+	for _, form := range n.forms[n.indexed:] {
 		index := n.indexes[form.File]
 		if index == nil || form.own && n.own == nil || len(index.Functions) > 0 && form.Offset <= index.Functions[0].Offset {
 			// The file is new, or is being loaded again.
@@ -65,7 +67,7 @@ func (n *names) catchUp() {
 			n.origins[f] = form.LoadedForm
 		}
 	}
-	n.forms = nil
+	n.indexed = len(n.forms)
 	// What Emacs preloads comes from no file here, so it goes by the name it is called by.
 	for _, seen := range n.sighted[n.adopted:] {
 		if seen.name.IsTrue() && n.byCode[CodeText(seen.f)] == nil {
@@ -165,9 +167,13 @@ func (p *Program) Doc(code disasm.Code) (doc string) {
 	if doc != "" || len(code.Object.Slots()) <= lisp.FuncDoc {
 		return doc
 	}
+	return p.documentation(code.Object)
+}
+
+func (p *Program) documentation(function lisp.Value) (doc string) {
 	// Without a doc string the arguments only get plainer names.
 	_ = p.Look(func() error {
-		v, err := p.M.CallPrimitive("documentation", code.Object, lisp.T)
+		v, err := p.M.CallPrimitive("documentation", function, lisp.T)
 		if v.IsString() {
 			doc = v.Str().String()
 		}

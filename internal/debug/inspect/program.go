@@ -4,6 +4,9 @@
 package inspect
 
 import (
+	"slices"
+	"strconv"
+
 	"elcdbg/disasm"
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -49,8 +52,38 @@ func (p *Program) Own() *loader.Index {
 	return p.own
 }
 
-// Sighted notes that f's code is about to run for the first time.
-func (p *Program) Sighted(f *lisp.Func) { p.sighted = append(p.sighted, sighting{f, p.nameCalled(f)}) }
+// Sighted notes that f's code is about to run, perhaps for the first time.
+func (p *Program) Sighted(f *lisp.Func) {
+	if p.seen == nil {
+		p.seen = map[any]bool{}
+		for _, s := range p.sighted {
+			p.seen[s.f.Program] = true
+		}
+	}
+	if !p.seen[f.Program] {
+		p.seen[f.Program], p.sighted = true, append(p.sighted, sighting{f, p.nameCalled(f)})
+	}
+}
+
+// A Mark is what a Program had been told of at some time.
+type Mark struct {
+	forms   []loadedForm
+	sighted []sighting
+}
+
+// Mark returns the mark of the present.
+func (p *Program) Mark() Mark { return Mark{slices.Clip(p.forms), slices.Clip(p.sighted)} }
+
+// Rewind goes with a checkpoint being restored. The index stays if it is of forms that
+// had been loaded by then, as most are.
+func (p *Program) Rewind(mark Mark) {
+	if n := p.indexed; n > len(mark.forms) || n > 0 && mark.forms[n-1].Value != p.forms[n-1].Value {
+		p.names = names{}
+		clear(p.mapped)
+	}
+	clear(p.layouts)
+	p.forms, p.sighted, p.seen, p.adopted = mark.forms, mark.sighted, nil, 0
+}
 
 // nameCalled returns the symbol that the top frame calls, if f is its definition.
 func (p *Program) nameCalled(f *lisp.Func) lisp.Value {
@@ -62,4 +95,10 @@ func (p *Program) nameCalled(f *lisp.Func) lisp.Value {
 		name = p.M.Function(name)
 	}
 	return name
+}
+
+// IsCaptured reports whether closures of some code have a variable at an index of their constants.
+func (n *names) IsCaptured(text *lisp.String, index int) bool {
+	prototype := n.WithCode(text)
+	return prototype != nil && index < len(prototype.Constants) && prototype.Constants[index].Name() == "V"+strconv.Itoa(index)
 }

@@ -108,15 +108,21 @@ func (l *breakList) Delete(id int) error {
 
 // Enable switches a breakpoint on or off.
 func (l *breakList) Enable(id int, on bool) error {
-	for _, b := range l.h.Breaks() {
-		if b.ID == id {
-			b.Disabled = !on
-			l.h.SetBreaks(l.h.Breaks())
-			l.save()
-			return nil
-		}
+	b := l.numbered(id)
+	if b == nil {
+		return fmt.Errorf("%w %d", errNoBreakpoint, id)
 	}
-	return fmt.Errorf("%w %d", errNoBreakpoint, id)
+	b.Disabled = !on
+	l.h.SetBreaks(l.h.Breaks())
+	l.save()
+	return nil
+}
+
+func (l *breakList) numbered(id int) *history.Break {
+	if i := slices.IndexFunc(l.h.Breaks(), func(b *history.Break) bool { return b.ID == id }); i >= 0 {
+		return l.h.Breaks()[i]
+	}
+	return nil
 }
 
 // Breakpoints lists the breakpoints in the order of their numbers.

@@ -6,37 +6,22 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
+	"elcdbg/internal/debug/query"
 	"elcdbg/internal/debug/view"
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
 
-// Routine is a function as Follow sees it. All closures of one lambda share one.
-type Routine struct {
-	Name         string
-	Instructions []bytecode.Instruction // nil if it has no byte-code
-	Own          bool                   // it is in the file being debugged
-}
-
-// Context is a chain of calls. Equal chains are one Context.
-type Context struct {
-	*Routine
-	Caller *Context // nil for the outermost
-	Depth  int      // 0 for the outermost
-
-	callees map[*Routine]*Context
-}
+// The methods here stand for Start in a Forgetful session, which runs its call with no pause.
 
 // Step is an instruction that is about to run. It is valid only during the visit.
 type Step struct {
 	*Context
 	Clock int64
-	Index int  // in Instructions
-	First bool // of its frame
+	Index int // in Instructions
 
-	h     *history.History
-	r     *inspect.Program
+	p     *inspect.Program
 	frame vm.Frame
 }
 
@@ -47,9 +32,9 @@ func (s *Step) Operand() string {
 	case bytecode.NoOperand:
 		return ""
 	case bytecode.IndexOperand, bytecode.VariableOperand:
-		return s.r.PreviewUpTo(inspect.ConstantsOf(s.frame)[in.Operand], inspect.BriefPreview)
+		return s.p.PreviewUpTo(inspect.ConstantsOf(s.frame)[in.Operand], inspect.BriefPreview)
 	}
-	return s.r.Preview(lisp.Int(in.Operand))
+	return s.p.Preview(lisp.Int(in.Operand))
 }
 
 // Stack prints the frame's stack, bottom first: whole, or else cut short.
@@ -57,23 +42,42 @@ func (s *Step) Stack(whole bool) []string {
 	stack := make([]string, len(s.frame.Stack))
 	for i, v := range s.frame.Stack {
 		if whole {
-			stack[i] = s.r.M.Prin1(v)
+			stack[i] = s.p.M.Prin1(v)
 		} else {
-			stack[i] = s.r.PreviewUpTo(v, inspect.BriefPreview)
+			stack[i] = s.p.PreviewUpTo(v, inspect.BriefPreview)
 		}
 	}
 	return stack
 }
 
-// Within reports whether the instruction is in the named function or its lambdas.
-func (s *Step) Within(function string) bool {
-	anywhere := breakpoints.Spec{Kind: breakpoints.Opcode, Name: "*", In: function}
-	return s.h.Matcher().Covers(anywhere, s.frame.Func, s.Instructions[:1]) != nil
+// A Filter chooses the instructions that pass all its parts. The others run at full speed.
+type Filter struct {
+	Functions []string      // with their lambdas; nil for any
+	Ops       []bytecode.Op // nil for any
+	Own       bool
+	Depth     int   // of calls; 0 for any
+	From, To  int64 // clocks; a negative To is the end
 }
 
-// Follow is Start for a session that will not pause or go back. It shows visit
-// each instruction of the call, until the run halts or visit returns false.
-func (s *Session) Follow(visit func(*Step) bool) error {
+// traps returns the pcs of some code that pass the filter.
+func (f Filter) traps(h *history.History, function *lisp.Func, code *vm.Code) (pcs []int) {
+	within := func(name string) bool {
+		anywhere := breakpoints.Spec{Kind: breakpoints.Opcode, Name: "*", In: name}
+		return h.Matcher().Covers(anywhere, function, code.Instructions()) != nil
+	}
+	if f.Own && !h.Program().IsOwn(function) || f.Functions != nil && !slices.ContainsFunc(f.Functions, within) {
+		return nil
+	}
+	for _, in := range code.Instructions() {
+		if f.Ops == nil || slices.Contains(f.Ops, in.Op) {
+			pcs = append(pcs, int(in.PC))
+		}
+	}
+	return pcs
+}
+
+// follow opens the file and has run take the call to its end, unless loading fails.
+func (s *Session) follow(run func()) error {
 	if err := inspect.CheckSyntax(s.config.Expr); err != nil {
 		return err
 	}
@@ -81,18 +85,109 @@ func (s *Session) Follow(visit func(*Step) bool) error {
 	if err := s.reload(); err != nil {
 		return err
 	}
-	f := follower{byCode: map[*lisp.String]*Routine{}, byName: map[string]*Routine{}, root: Context{Depth: -1}}
-	g := history.NewGoal(1, func(p *history.Point) bool {
-		if p.Kind == vm.Instruction && p.Active {
-			return !visit(f.stepOf(s.h))
-		}
-		// An error in the call goes on to run its cleanups.
-		return p.Kind == vm.Failed && !p.Active
-	})
-	g.From = 0
-	s.h.Advance(g)
+	run()
 	s.settle(view.Stepped)
 	return nil
+}
+
+// runOn goes on to a goal, and reports whether it got there. An error in the call does not
+// stop it, but goes on to run its cleanups.
+func (s *Session) runOn(g *history.Goal) (arrived bool) {
+	reached := g.Reached
+	g.Phase, g.Reached = 1, func(p *history.Point) bool {
+		arrived = p.Active && reached(p)
+		return arrived || p.Kind == vm.Failed && !p.Active
+	}
+	s.h.Advance(g)
+	return arrived && !s.h.Interrupted()
+}
+
+// runTo goes on to the instruction at a clock of the user's.
+func (s *Session) runTo(clock int64) bool {
+	g := history.NewGoal(1, (*history.Point).IsInstruction)
+	if g.From = 0; !s.runOn(g) || clock == 0 {
+		return s.h.Here().IsStep()
+	}
+	from := s.h.Start().Clock + min(clock, history.Never/2)
+	g = history.NewGoal(1, func(p *history.Point) bool { return p.IsInstruction() && p.Clock >= from })
+	g.From = from
+	return s.runOn(g)
+}
+
+// Follow shows visit each instruction that passes a filter, until the run halts or visit returns false.
+func (s *Session) Follow(f Filter, visit func(*Step) bool) error {
+	return s.follow(func() {
+		if f.To >= 0 && f.To < f.From {
+			f.From, f.Ops = f.To, []bytecode.Op{}
+		}
+		if !s.runTo(f.From) {
+			return
+		}
+		p, base, contexts := s.program(), s.h.Start().Clock, newContexts(s.program())
+		g, last := history.NewGoal(1, nil), int64(history.Never)
+		if f.To >= 0 {
+			last = base + min(f.To, history.Never/2)
+		}
+		trapping := f.Own || f.Functions != nil || f.Ops != nil
+		if g.From = 0; trapping {
+			g.From, g.Traps = last, func(function *lisp.Func, code *vm.Code) []int { return f.traps(s.h, function, code) }
+		}
+		g.Reached = func(at *history.Point) bool {
+			if at.Kind != vm.Instruction || trapping && !at.Trapped {
+				return at.Kind == vm.Instruction && at.Clock >= last
+			}
+			frame := p.M.Frame(at.Depth - 1)
+			step := Step{contexts.at(at.Depth - 1), at.Clock - base, at.Index, p, frame}
+			if g.Level = -1; f.Depth > 0 && step.Depth >= f.Depth {
+				if f.To < 0 {
+					g.Level = at.Depth - 1
+				}
+				return at.Clock >= last
+			}
+			return !visit(&step) || at.Clock >= last
+		}
+		first := *s.h.Here()
+		top := p.M.Frame(first.Depth - 1)
+		if first.Trapped = slices.Contains(f.traps(s.h, top.Func, top.Code), first.PC); !g.Reached(&first) {
+			s.runOn(g)
+		}
+	})
+}
+
+// FollowCalls runs the call under a log of calls, until the run halts, gets past a clock
+// unless that is negative, or done says so.
+func (s *Session) FollowCalls(log *query.CallLog, to int64, done func() bool) error {
+	return s.follow(func() {
+		g := log.Goal(s.h)
+		note := g.Reached
+		g.Reached = func(p *history.Point) bool {
+			if to >= 0 {
+				g.From = s.h.Start().Clock + min(to, history.Never/2)
+			}
+			return note(p) || done() || p.IsInstruction() && p.Clock >= g.From
+		}
+		s.runOn(&g)
+	})
+}
+
+// Clock returns the user's clock. The functions of a CallLog may call it.
+func (s *Session) Clock() int64 { return s.machine().Clock() - s.h.Start().Clock }
+
+// Profile returns each context in which byte-code has run, with its tally.
+func (s *Session) Profile() (list []*Context, err error) {
+	err = s.follow(func() {
+		if !s.runTo(0) {
+			return
+		}
+		contexts := newContexts(s.program())
+		counter := history.NewCounter(s.machine(), contexts.tallyOf)
+		g := history.NewGoal(1, func(*history.Point) bool { return false })
+		g.Probe = counter.Probe()
+		s.runOn(g)
+		counter.CatchUp(s.machine().Clock())
+		list = contexts.counted
+	})
+	return list, err
 }
 
 // Routines lists the functions of the file, with their instructions.
@@ -103,81 +198,4 @@ func (s *Session) Routines() (list []Routine) {
 		}
 	}
 	return list
-}
-
-type follower struct {
-	byCode map[*lisp.String]*Routine
-	byName map[string]*Routine
-	root   Context
-	frames []followed // by index in the machine; only those of compiled frames are set
-	step   Step
-}
-
-type followed struct {
-	context *Context
-	entered int64
-}
-
-func (f *follower) stepOf(h *history.History) *Step {
-	r := h.Program()
-	top := r.M.Depth() - 1
-	frame := r.M.Frame(top)
-	first := frame.Entered == r.M.Clock()
-	if first || top >= len(f.frames) || f.frames[top].context == nil || f.frames[top].entered != frame.Entered {
-		f.enter(r, top)
-	}
-	f.step = Step{f.frames[top].context, r.M.Clock() - h.Start().Clock, frame.Index, first, h, r, frame}
-	return &f.step
-}
-
-// enter finds the context of a compiled frame from that of its compiled caller.
-func (f *follower) enter(r *inspect.Program, top int) {
-	context, caller := &f.root, r.InnermostCode(top)
-	if caller >= 0 {
-		if caller >= len(f.frames) || f.frames[caller].context == nil {
-			f.enter(r, caller)
-		}
-		context = f.frames[caller].context
-	}
-	for i := caller + 1; i <= top; i++ {
-		if frame := r.M.Frame(i); frame.Kind != vm.FormFrame {
-			context = context.callee(f.routineOf(r, frame))
-		}
-	}
-	f.frames = slices.Grow(f.frames, max(0, top+1-len(f.frames)))[:top+1]
-	f.frames[top] = followed{context, r.M.Frame(top).Entered}
-}
-
-func (c *Context) callee(routine *Routine) *Context {
-	next := c.callees[routine]
-	if next == nil {
-		next = &Context{Routine: routine, Depth: c.Depth + 1}
-		if c.Routine != nil {
-			next.Caller = c
-		}
-		if c.callees == nil {
-			c.callees = map[*Routine]*Context{}
-		}
-		c.callees[routine] = next
-	}
-	return next
-}
-
-func (f *follower) routineOf(r *inspect.Program, frame vm.Frame) *Routine {
-	if frame.Kind != vm.CodeFrame {
-		name := r.FrameName(frame)
-		if f.byName[name] == nil {
-			f.byName[name] = &Routine{Name: name}
-		}
-		return f.byName[name]
-	}
-	routine := f.byCode[frame.Code.Text()]
-	if routine == nil {
-		routine = &Routine{r.FrameName(frame), frame.Code.Instructions(), r.IsOwn(frame.Func)}
-		if entry := r.Function(frame.Func); entry != nil {
-			routine.Name = entry.Name
-		}
-		f.byCode[frame.Code.Text()] = routine
-	}
-	return routine
 }

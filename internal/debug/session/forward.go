@@ -13,7 +13,9 @@ import (
 // prepare comes before each motion.
 func (s *Session) prepare() {
 	s.h.Calm()
-	s.previous = s.viewer().Remember()
+	if !s.hurrying {
+		s.previous = s.viewer().Remember()
+	}
 }
 
 // move is a forward motion. It reports whether it got to its goal.
@@ -31,6 +33,9 @@ func (s *Session) move(g *history.Goal) (arrived bool, err error) {
 		if err := s.orReturn(s.h.MakeLive()); err != nil {
 			return false, err
 		}
+	}
+	if s.hurrying {
+		g.Forget()
 	}
 	reached := g.Reached
 	g.Reached = func(p *history.Point) bool {
@@ -152,13 +157,18 @@ func (s *Session) within(level int, accept func(*history.Point) bool) (*history.
 // Repeat makes a motion n times, or until something else than a step or a
 // breakpoint ends one.
 func (s *Session) Repeat(n int, motion func(*Session) error) error {
-	for range n {
+	for i := range n {
+		// What is kept for going back, and for marking changes, costs as much as the stack is deep.
+		const unhurried = 3
 		from := s.h.Here().Moment
-		if err := motion(s); err != nil {
+		s.hurrying = i < n-unhurried
+		err, hurried := motion(s), s.hurrying
+		s.hurrying = false
+		if p := s.h.Here(); err != nil || p.Moment == from || p.Halts() || s.stop.Reason == view.Interrupted || s.h.Interrupted() {
+			if hurried {
+				s.updateDisplays()
+			}
 			return err
-		}
-		if p := s.h.Here(); p.Moment == from || p.Halts() || s.stop.Reason == view.Interrupted {
-			break
 		}
 	}
 	return nil

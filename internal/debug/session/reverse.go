@@ -135,6 +135,10 @@ func (s *Session) Goto(clock int) error {
 	} else if at.Before(here.Moment) {
 		return s.retreat(func() (history.Moment, bool, error) { return at, true, nil })
 	}
+	if !s.h.AnyEnabled() {
+		s.h.Calm()
+		s.h.Leap(at)
+	}
 	arrived, err := s.move(s.h.Towards(at))
 	if p := s.h.Here(); arrived && !p.Halts() {
 		s.settle(view.Stepped)

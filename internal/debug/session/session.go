@@ -71,8 +71,9 @@ type Session struct {
 	stop     view.Stop
 	selected int  // the machine's index of the selected frame, or -1
 	chosen   bool // the user selected it
-	traced   bool // origin led here
 	eager    bool // a run begins by going on to its first stop
+	trail    trail
+	hurrying bool // a motion is one of many, and not the last
 	previous view.Past
 
 	displays    []view.Display

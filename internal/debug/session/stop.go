@@ -33,14 +33,15 @@ func (s *Session) settle(reason view.Reason) {
 	} else {
 		s.selected = r.FaultingFrame()
 	}
-	s.chosen, s.traced = false, false
-	s.updateDisplays()
+	if s.chosen, s.trail = false, (trail{}); !s.hurrying {
+		s.updateDisplays()
+	}
 }
 
 func (s *Session) describeHits(p *history.Point) {
 	hits := slices.DeleteFunc(slices.Clone(p.Hits), func(h history.Hit) bool { return !h.Stops(p.Moment) })
 	s.stop.Reason, s.stop.Summary = view.AtBreak, fmt.Sprintf("breakpoint %d (%s)", hits[0].ID, hits[0].Spec)
-	if hits[0].Kind == breakpoints.Watch {
+	if hits[0].Kind == breakpoints.Watch || hits[0].Kind == breakpoints.Change {
 		s.stop.Reason, s.stop.Summary = view.AtWatch, fmt.Sprintf("watch %d (%s)", hits[0].ID, hits[0].Name)
 	}
 	for _, h := range hits {
@@ -53,14 +54,23 @@ func (s *Session) describeHits(p *history.Point) {
 		}
 	}
 	if p.Part == history.Mutating {
-		constant := p.Value
-		if err := s.h.Glimpse(func() { s.note("it becomes %s", s.program().Preview(constant)) }); err != nil {
+		constant, before := p.Value, s.program().Spell(p.Value)
+		if err := s.h.Glimpse(func() { s.noteMutation(before, s.program().Spell(constant)) }); err != nil {
 			s.note("%v", err)
 		}
 	}
 	s.breakList.remove(func(b *history.Break) bool {
 		return b.Once && slices.ContainsFunc(hits, func(h history.Hit) bool { return h.Break == b && h.Err == nil })
 	})
+}
+
+// noteMutation says what a constant becomes and, if it is long, which part that is.
+func (s *Session) noteMutation(before, after string) {
+	if was, is := inspect.Contrast(before, after); is != after {
+		s.note("the part %s becomes %s", was, is)
+	} else {
+		s.note("it becomes %s", after)
+	}
 }
 
 func (s *Session) describeHalt(p *history.Point) {
@@ -128,7 +138,7 @@ func (s *Session) Select(n int) error {
 	} else if n < 0 || n >= len(calls) {
 		return fmt.Errorf("there is no frame %d: the outermost is %d", n, len(calls)-1)
 	}
-	s.selected, s.chosen, s.traced, s.stop.Notes = calls[n], true, false, nil
+	s.selected, s.chosen, s.trail, s.stop.Notes = calls[n], true, trail{}, nil
 	s.updateDisplays()
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"elcdbg/breakpoints"
 	"elcdbg/disasm"
@@ -118,11 +117,10 @@ func (w Viewer) viewJump(listing *disasm.Listing, from, to int, running *vm.Code
 }
 
 func (w Viewer) viewConstants(code disasm.Code) []Constant {
-	prototype := w.WithCode(code.Text)
 	views := make([]Constant, len(code.Constants))
 	for i, v := range code.Constants {
 		views[i].Value = w.Preview(v)
-		views[i].Captured = prototype != nil && i < len(prototype.Constants) && prototype.Constants[i].Name() == "V"+strconv.Itoa(i)
+		views[i].Captured = w.IsCaptured(code.Text, i)
 		if nested, ok := disasm.CodeOf(v); ok && w.WithCode(nested.Text) != nil {
 			views[i].Function = w.WithCode(nested.Text).Name
 		}

@@ -24,6 +24,7 @@ var layers = [][]string{
 	{"internal/debug/inspect", "internal/debug/recording"},
 	{"internal/debug/view"},
 	{"internal/debug/history"},
+	{"internal/debug/query"},
 	{"internal/debug/session"},
 	{"internal/debug/command"},
 	{"internal/analysis"},

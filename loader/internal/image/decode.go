@@ -19,7 +19,7 @@ type Maker interface {
 
 // Decoder makes an image's objects in one heap, each once.
 type Decoder struct {
-	img     *Image
+	img     *Image `checkpoint:"fixed"`
 	heap    *lisp.Heap
 	maker   Maker
 	symbols []*lisp.Symbol

@@ -28,7 +28,7 @@ const docSeparator = "\x1f"
 // docFile is the content of a file with doc strings, kept while it is unchanged.
 type docFile struct {
 	info primitives.FileInfo
-	data []byte
+	data []byte `checkpoint:"fixed"`
 	// inMemory marks compiled code that is not what the disk holds under its name.
 	inMemory bool
 }
