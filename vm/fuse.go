@@ -44,8 +44,12 @@ const (
 	opTest                          // branch on a
 	opOther                         // an opcode that stands for a primitive
 	opJumped                        // tell the probe of a jump to first
-	opMade                          // tell it of dst
-	opSwitch                        // a switch of which it is told
+)
+
+// More of them, in the next gap.
+const (
+	opMade   = bytecode.VarRef + 1 + iota // tell the probe of dst
+	opSwitch                              // a switch of which it is told
 )
 
 // operand is a stack slot or a constant. It is small so that a run fits a cache line.

@@ -1,6 +1,7 @@
 package vm_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -122,5 +123,31 @@ func TestTrapInHotCode(t *testing.T) {
 	// The result is a sum of fib(16) = 987 leaves.
 	if v, err := eval(m, "(kernel--fib 15)"); v != lisp.Int(610) || err != nil || hits != 986 {
 		t.Errorf("got %s, %v, with %d hits; want 610 with 986", m.Inspect(v), err, hits)
+	}
+}
+
+// probed returns a digest of all that a probe hears of a run.
+func probed(t *testing.T, source string, singleSteps bool) string {
+	m, digest := load(t, 30, "mixed"), sha256.New()
+	note := func(what ...any) { fmt.Fprintln(digest, m.Clock(), m.Depth(), what) }
+	m.SetProbe(&vm.Probe{
+		Called: func(callee lisp.Value, _ *vm.Code, args []lisp.Value) { note(m.Preview(callee, 40), len(args)) },
+		Left:   func(v lisp.Value, unwinding bool) { note(m.Preview(v, 40), unwinding) },
+		Jumped: func(to int) { note(to) },
+		Made:   func(op bytecode.Op, v lisp.Value) { note(op, m.Preview(v, 40), m.Frame(m.Depth()-1).Index) },
+	})
+	if singleSteps {
+		m.SetAlarm(0)
+	}
+	v, err := eval(m, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf("%s %x", m.Inspect(v), digest.Sum(nil))
+}
+
+func TestAProbeHearsTheSameAtFullSpeed(t *testing.T) {
+	if fast, slow := probed(t, "(mixed-all 100)", false), probed(t, "(mixed-all 100)", true); fast != slow {
+		t.Errorf("at full speed %s, by single steps %s", fast, slow)
 	}
 }

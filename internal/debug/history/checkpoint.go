@@ -224,4 +224,4 @@ func (r *run) restore(c *checkpoint) {
 }
 
 // Space has a checkpoint taken every so many instructions, whatever they cost.
-func (h *History) Space(instructions int64) { h.spacing = instructions }
+func (h *History) Space(instructions int64) { h.spacing, h.run.kept.nextLook = instructions, 0 }

@@ -48,13 +48,13 @@ func NewSurvey(visit func(p *Point)) Goal {
 // Backwards surveys the run up to a moment, a stretch at a time and newest first, until
 // done is true or a stretch has begun by the clock since. Each stretch has the goal that
 // begin returns, as the run is paused at its start.
-func (h *History) Backwards(until Moment, since int64, begin func(until Moment) Goal, done func() bool) error {
+func (h *History) Backwards(until Moment, since int64, begin func() Goal, done func() bool) error {
 	for {
 		from, first, err := h.Rewind(until, until)
 		if err != nil {
 			return err
 		}
-		g := begin(until)
+		g := begin()
 		// While a deeper frame runs, none of those that the goal is after does.
 		next := from
 		if m := h.run.M; !first && g.Level >= 0 && m.Depth() > g.Level {
@@ -78,17 +78,17 @@ func (h *History) LastInstruction(since int64, level int, test func(*Point) bool
 	// Most searches end close by, so the long one is tried only second.
 	const closeBy = 1 << 12
 	until := h.Here().Moment
-	for _, reach := range []int64{closeBy, Never} {
-		err = h.Backwards(until, since, func(end Moment) Goal {
+	for _, from := range []int64{max(since, until.Clock-closeBy), since} {
+		err = h.Backwards(until, from, func() Goal {
 			g := NewSurvey(func(p *Point) {
 				if passes(p) {
 					at, found = p.Moment, true
 				}
 			})
-			g.From, g.Level = max(since, end.Clock-reach), level
+			g.From, g.Level = from, level
 			return g
-		}, func() bool { return found || reach == closeBy })
-		if err != nil || found || until.Clock-reach <= since {
+		}, func() bool { return found })
+		if err != nil || found || from == since {
 			break
 		}
 	}
@@ -121,7 +121,7 @@ func (h *History) LastStop() (at Moment, found bool, err error) {
 		return at, found, err
 	}
 	g.heed = match
-	err = h.Backwards(now, 0, func(Moment) Goal { return g }, func() bool { return found })
+	err = h.Backwards(now, 0, func() Goal { return g }, func() bool { return found })
 	return at, found, err
 }
 

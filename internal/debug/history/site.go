@@ -1,6 +1,8 @@
 package history
 
 import (
+	"math"
+
 	"elcdbg/vm"
 	"elcdbg/vm/bytecode"
 )
@@ -24,8 +26,10 @@ func (h *History) SiteBelow(index int) Site {
 	for i, began := top, at.Clock; i >= 0; i-- {
 		f := m.Frame(i)
 		if f.Kind == vm.CodeFrame {
-			if i == top || f.Code.Instructions()[f.Index].Op != bytecode.Call {
+			if op := f.Code.Instructions()[f.Index].Op; op != bytecode.Call {
 				began = at.Clock
+			} else if i == m.Depth()-1 { // It is being unwound, by whatever ran last.
+				i = math.MaxInt - 1
 			}
 			return Site{InstructionAt(phase, began-1), i + 1}
 		} else if f.Kind != vm.PrimitiveFrame {

@@ -68,6 +68,6 @@ func (h *History) LastAlteration(expr string, before Moment) (last *Alteration, 
 		}
 	})
 	g.heed, g.only = match, []*Break{ChangeOf(expr)}
-	err = h.Backwards(h.Here().Moment, 0, func(Moment) Goal { return g }, func() bool { return last != nil })
+	err = h.Backwards(h.Here().Moment, 0, func() Goal { return g }, func() bool { return last != nil })
 	return last, err
 }

@@ -108,7 +108,7 @@ func lastWritten(h *history.History, until history.Moment, frame, slot int, ente
 	if m := h.Program().M; frame < m.Depth() && m.Frame(frame).Entered == entered && m.Frame(frame).Kind == vm.CodeFrame {
 		own = m.Frame(frame).Code.Text()
 	}
-	err := h.Backwards(until, entered, func(history.Moment) history.Goal {
+	err := h.Backwards(until, entered, func() history.Goal {
 		m, writing := h.Program().M, false
 		if frame < m.Depth() && m.Frame(frame).Entered == entered && m.Frame(frame).Kind == vm.CodeFrame {
 			own, writing = m.Frame(frame).Code.Text(), writes(m.Frame(frame).Code, m.Frame(frame).Index)
@@ -152,7 +152,7 @@ func OfVariable(h *history.History, name string) (site *history.Site, err error)
 	isHere := func(b *text.Buffer) bool { return b == nil && local == "" || b != nil && b.String() == local }
 	var w writes
 	hidden := 0 // the newest bindings of a stretch that later ones have undone
-	err = h.Backwards(h.Here().Moment, 0, func(history.Moment) history.Goal {
+	err = h.Backwards(h.Here().Moment, 0, func() history.Goal {
 		w = writes{levels: []*history.Site{nil}}
 		g := history.NewSurvey(nil)
 		g.Variables, g.Changed = []string{name}, func(e *vm.Event) {

@@ -187,7 +187,7 @@ func (w *storeWatcher) births(v lisp.Value, f vm.Frame, then func(*change)) {
 		v = v.Slots()[lisp.FuncConstants]
 	}
 	var cycle lisp.Cycle
-	for ; v.IsTrue() && (len(f.Args) == 0 || v != f.Args[len(f.Args)-1]) && !cycle.Meets(v); v = v.Cdr() {
+	for ; v.IsTrue() && (len(f.Args) == 0 || v != f.Args[len(f.Args)-1]) && !(v.IsCons() && cycle.Meets(v)); v = v.Cdr() {
 		if c := w.birth(v, operands); c != nil && then != nil {
 			then(c)
 		}

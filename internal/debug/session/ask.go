@@ -86,8 +86,8 @@ func (s *Session) arriveAtChange(t trail, site history.Site, what string) error 
 	return err
 }
 
-// ask runs a question whose answer is a list, and comes back.
-func (s *Session) ask(question func() ([]query.Row, error)) ([]query.Row, error) {
+// list runs a question whose answer is a list, and comes back.
+func (s *Session) list(question func() ([]query.Row, error)) ([]query.Row, error) {
 	if !s.h.Here().Active {
 		return nil, errNoRun
 	}
@@ -101,7 +101,7 @@ func (s *Session) Calls(q query.Calls) ([]query.Row, error) {
 	if p := s.program(); q.Name != "" && !p.Defined(q.Name) && !strings.ContainsAny(q.Name, "*?") {
 		return nil, fmt.Errorf("there is no function called %s%s", q.Name, p.Suggest(q.Name, p.FunctionNames))
 	}
-	return s.ask(func() ([]query.Row, error) { return q.Answer(s.h) })
+	return s.list(func() ([]query.Row, error) { return q.Answer(s.h) })
 }
 
 // MomentAt returns the moment from which things count that happen at a clock or later.
@@ -113,7 +113,7 @@ func (s *Session) MomentAt(clock int) history.Moment {
 
 // Find lists the moments at which a value equal to that of expr was made, passed or returned.
 func (s *Session) Find(expr string) ([]query.Row, error) {
-	return s.ask(func() (_ []query.Row, err error) {
+	return s.list(func() (_ []query.Row, err error) {
 		var pattern *inspect.Pattern
 		if err := s.program().EvalIn(s.selected, expr, func(v lisp.Value) error {
 			pattern = inspect.PatternOf(v)
@@ -130,7 +130,7 @@ func (s *Session) Hits(id int) ([]query.Row, error) {
 	if id != 0 && s.numbered(id) == nil {
 		return nil, fmt.Errorf("%w %d", errNoBreakpoint, id)
 	}
-	return s.ask(func() ([]query.Row, error) { return query.Hits(s.h, id) })
+	return s.list(func() ([]query.Row, error) { return query.Hits(s.h, id) })
 }
 
 // Visit goes to the moment of a row.

@@ -34,22 +34,6 @@ func BenchmarkBack(b *testing.B) {
 	b.ReportMetric(slices.Max(times).Seconds()*1000, "worst-ms")
 }
 
-// BenchmarkGoto holds a replay to clock 10 million against start-up and a
-// forward run with no history, taken in turns.
-func BenchmarkGoto(b *testing.B) {
-	s := start(b, Config{Expr: endless})
-	var plain, replays []time.Duration
-	for b.Loop() {
-		plain = append(plain, timed(b, func() error {
-			return start(b, Config{Expr: endless, MaxSteps: benchClock}).Continue()
-		}))
-		must(b, s.Goto(benchClock+1_000_000))
-		replays = append(replays, timed(b, func() error { return s.Goto(benchClock) }))
-	}
-	b.ReportMetric(median(replays).Seconds()*1000, "goto-ms")
-	b.ReportMetric(median(replays).Seconds()/median(plain).Seconds(), "goto/forward")
-}
-
 // BenchmarkHistoryMemory reports the live heap after a run and a step back.
 func BenchmarkHistoryMemory(b *testing.B) {
 	for _, clock := range []int{benchClock, 100 * benchClock} {

@@ -60,28 +60,44 @@ type walk struct {
 	dir      string
 	pictures []string // by clock; the last is of the end
 	states   []view.State
+	values   []map[string]string
 }
 
-func newWalk(t *testing.T, seed uint64) *walk {
+// watched are the expressions whose values a walk notes at each clock.
+var watched = []string{
+	"hi-level", "hi-list", "(nth 2 hi-list)", "(aref hi-vector 1)", "hi-string", "hi-table", "(gethash 2 hi-table)",
+	"(length hi-list)", "(buffer-string)", "(list (point) (aref hi-vector (% hi-level 4)))",
+}
+
+// newWalk steps through a call of hi-main, which stands for each %[1]s in around.
+func newWalk(t *testing.T, seed uint64, around string) *walk {
 	w := &walk{random: rand.New(rand.NewPCG(seed, 0)), host: new(host), dir: t.TempDir()}
 	var trees []string
 	for range 3 {
 		trees = append(trees, randomTree(w.random, 4))
 	}
-	expr := "(hi-main '((write) (insert (read)) " + strings.Join(trees, " ") + "))"
+	expr := fmt.Sprintf(around, "(hi-main '((write) (insert (read)) "+strings.Join(trees, " ")+"))")
 	input := filepath.Join(w.dir, "input")
 	must(t, os.WriteFile(input, []byte("first"), 0o600))
 	version := oracle.Versions[seed%uint64(len(oracle.Versions))]
 	w.Session = start(t, Config{Open: opener(version, "history", w.dir), Expr: expr, Host: w.host})
 	_, err := w.Display("(list hi-level hi-list hi-vector hi-string hi-table)")
 	must(t, err)
+	if seed%4 != 3 {
+		w.h.Space(20 + 7*int64(seed%5))
+	}
 	if seed%3 == 0 {
 		_, err = w.ToggleCounts()
 		must(t, err)
 	}
 	for {
 		w.pictures, w.states = append(w.pictures, picture(t, w.Session)), append(w.states, w.State())
-		if w.Stop().Reason != view.Stepped {
+		values := map[string]string{}
+		for _, expr := range watched {
+			values[expr], err = w.Whole(view.Ref{Area: view.InExpr, Text: expr})
+			must(t, err)
+		}
+		if w.values = append(w.values, values); w.Stop().Reason != view.Stepped {
 			break
 		}
 		must(t, w.Step(1))
@@ -103,7 +119,7 @@ func (w *walk) forget(t *testing.T) {
 
 func eachWalk(t *testing.T, walks uint64, test func(*testing.T, *walk)) {
 	for seed := range walks * *thoroughness {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(t, newWalk(t, seed)) })
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(t, newWalk(t, seed, "%[1]s")) })
 	}
 }
 
@@ -111,40 +127,53 @@ const meddling = `(progn (setq hi-level -1) (setcar hi-list 'x) (fillarray hi-ve
   (clrhash hi-table) (insert "junk") (princ "junk") (random) (current-time) (fset 'hi-run nil)
   (write-region "junk" nil "output" t) (hi-read "input"))`
 
-func TestThePastIsAsItWas(t *testing.T) {
-	eachWalk(t, 8, func(t *testing.T, w *walk) {
-		end, printed := len(w.pictures)-1, w.host.output.String()
-		for range 40 {
-			n, want := 1+w.random.IntN(40), w.random.IntN(end+1)
-			switch w.random.IntN(5) {
-			case 0:
-				want = max(0, w.clock()-n)
-				must(t, w.Back(n))
-			case 1:
-				want = min(end, w.clock()+n)
-				must(t, w.Step(n))
-			case 2:
-				want = w.clock()
-				_, err := w.Whole(view.Ref{Area: view.InExpr, Text: meddling})
-				must(t, err)
-				w.updateDisplays()
-			case 3:
-				w.forget(t)
-				fallthrough
-			default:
-				must(t, w.Goto(want))
-			}
-			if got := picture(t, w.Session); got != w.pictures[want] {
-				t.Fatalf("at clock %d:\n got %s\nwant %s", want, got, w.pictures[want])
-			}
+func TestThePastIsAsItWas(t *testing.T) { eachWalk(t, 8, checkThePast) }
+
+// Some of these keep their state in frames, and the others strand a checkpoint.
+func TestCheckpointsUnderSourceAndPrimitives(t *testing.T) {
+	for seed, around := range []string{
+		"(let ((i 0)) (while (progn %[1]s (< i 1)) (if t %[1]s) (setq i (1+ i))) i)",
+		"(list (mapconcat (lambda (x) (format \"%%d\" %[1]s)) [1 2] \"-\") (mapcan (lambda (x) (list x %[1]s)) '(1)))",
+		"(progn (puthash 9 9 hi-table) (let ((copy (copy-hash-table hi-table))) (maphash (lambda (k v) (apply (lambda () %[1]s) nil)) copy)))",
+		"(sort (list 1 2) (lambda (a b) (< 5 %[1]s)))",
+		"(+ (catch 'out (unwind-protect (throw 'out %[1]s) %[1]s)) (condition-case nil (progn %[1]s (car 1)) (error 0)))",
+	} {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { checkThePast(t, newWalk(t, 4*uint64(seed), around)) })
+	}
+}
+
+func checkThePast(t *testing.T, w *walk) {
+	end, printed := len(w.pictures)-1, w.host.output.String()
+	for range 40 {
+		n, want := 1+w.random.IntN(40), w.random.IntN(end+1)
+		switch w.random.IntN(5) {
+		case 0:
+			want = max(0, w.clock()-n)
+			must(t, w.Back(n))
+		case 1:
+			want = min(end, w.clock()+n)
+			must(t, w.Step(n))
+		case 2:
+			want = w.clock()
+			_, err := w.Whole(view.Ref{Area: view.InExpr, Text: meddling})
+			must(t, err)
+			w.updateDisplays()
+		case 3:
+			w.forget(t)
+			fallthrough
+		default:
+			must(t, w.Goto(want))
 		}
-		must(t, w.Continue())
-		written, err := os.ReadFile(filepath.Join(w.dir, "output"))
-		must(t, err)
-		if w.host.output.String() != printed || len(written) != strings.Count(printed, "w") {
-			t.Errorf("printed %q, then %q, and wrote %q", printed, w.host.output.String(), written)
+		if got := picture(t, w.Session); got != w.pictures[want] {
+			t.Fatalf("at clock %d:\n got %s\nwant %s", want, got, w.pictures[want])
 		}
-	})
+	}
+	must(t, w.Continue())
+	written, err := os.ReadFile(filepath.Join(w.dir, "output"))
+	must(t, err)
+	if w.host.output.String() != printed || len(written) != strings.Count(printed, "w") {
+		t.Errorf("printed %q, then %q, and wrote %q", printed, w.host.output.String(), written)
+	}
 }
 
 // nearest returns the first clock from one on, in a direction, whose state passes a test.
