@@ -99,6 +99,7 @@ func NewSetup(ctx context.Context, options Options) (s *Setup, err error) {
 	if s.emacs, err = emacs.Find(options.Emacs); err != nil || s.emacs == nil {
 		return s, err
 	}
+	s.allowed.Emacs = s.emacs.Path
 	s.image, err = s.recipe().Get(ctx, func(line string) {
 		if options.Notify != nil {
 			options.Notify(line)

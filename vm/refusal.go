@@ -16,6 +16,8 @@ type Allowed struct {
 	Programs []string
 	// Hosts are each HOST, HOST:PORT or the absolute name of a socket's file.
 	Hosts []string
+	// Emacs is the program that may be asked for pure functions of plain data, or "".
+	Emacs string
 }
 
 // Allowed returns what the user has allowed. A replay may be given something else, so

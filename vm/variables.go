@@ -114,7 +114,11 @@ func (m *Machine) change(variable *lisp.Symbol, v, operation lisp.Value, where *
 		operation = opMakunbound
 	}
 	if s.Has(lisp.Watched) {
-		if err := m.NotifyWatchers(s, v, operation, where); err != nil {
+		told := where
+		if operation == opMakunbound {
+			told = nil
+		}
+		if err := m.NotifyWatchers(s, v, operation, told); err != nil {
 			return err
 		}
 	}

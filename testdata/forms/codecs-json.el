@@ -21,3 +21,4 @@
 (with-temp-buffer (list (json-insert ["é"]) (buffer-string) (point)))
 (with-temp-buffer (set-buffer-multibyte nil) (json-insert ["é"]) (buffer-string))
 (json-serialize ["\37"])
+(condition-case e (json-parse-string (concat "[\"é" (string-to-multibyte "\303\251") "\"]")) (error (car e)))

@@ -80,3 +80,12 @@
 (catch 'input (let ((throw-on-input 'input)) (setq quit-flag 'input) (format "%s" (random 1))))
 (condition-case nil (progn (setq quit-flag t) (while t)) (quit 'stopped))
 (each '(progn (setq quit-flag t) (list 1)) '(let ((inhibit-quit t)) (setq quit-flag t) (prog1 (list quit-flag) (setq quit-flag nil))))
+(when (fboundp 'handler-bind-1)
+  (mapcar (lambda (f)
+            (catch 'seen
+              (funcall 'handler-bind-1 (lambda () (funcall f 'z)) '(error)
+                       (lambda (_) (let (calls) (mapbacktrace (lambda (_ f args _) (if (memq f '(car cdr nth elt aref aset setcar setcdr length)) (push (cons f args) calls)))) (throw 'seen calls))))))
+          (list (lambda (x) (car x)) (lambda (x) (cdr x)) (lambda (x) (nth x nil)) (lambda (x) (nth 2 (cons 1 x))) (lambda (x) (elt x 1)) (lambda (x) (elt (cons 1 x) 1)) (lambda (x) (aref x 1))
+                (lambda (x) (aref [1] x)) (lambda (x) (aref (vector x) 5)) (lambda (x) (aset (string ?a) 5 x)) (lambda (x) (aset (vector 1) 5 x)) (lambda (x) (setcar x 1)) (lambda (x) (length x)))))
+(let (told) (defvar-local watched-local 0) (add-variable-watcher 'watched-local (lambda (_ _ operation where) (push (list operation (bufferp where)) told)))
+  (with-temp-buffer (set 'watched-local 1) (makunbound 'watched-local)) (last told 2))

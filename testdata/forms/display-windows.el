@@ -67,3 +67,5 @@
 (with-temp-buffer (recenter))
 (list (dw-try #'other-window-for-scrolling) (save-window-excursion (split-window) (scroll-other-window 3) (window-start (next-window))))
 (progn (erase-buffer) (insert (make-string 200 ?x) "\n\tb") (goto-char 1) (list (vertical-motion 1) (point) (vertical-motion 5) (point) (vertical-motion -2) (point) (vertical-motion '(3 . 1)) (point) (count-screen-lines) (window-text-pixel-size)))
+(save-window-excursion (with-temp-buffer (switch-to-buffer (current-buffer)) (insert "\n  two  \nsecond line \n\n")
+  (mapcar (lambda (range) (apply #'window-text-pixel-size nil range)) '((t t) (4 6) (11 15) (4 12) (t 9) (12 t)))))

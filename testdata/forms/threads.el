@@ -17,7 +17,7 @@ shared
 (let* ((x (make-mutex)) (c (make-condition-variable x)) log (th (make-thread (lambda () (condition-case e (with-mutex x (condition-wait c)) (error (push e log)))))))
   (while (not (thread--blocker th)) (thread-yield)) (push (eq c (thread--blocker th)) log) (thread-signal th 'arith-error '(1)) (while (thread-live-p th) (thread-yield)) log)
 (let* ((x (make-mutex)) th) (mutex-lock x) (setq th (make-thread (lambda () (mutex-lock x)))) (while (not (thread--blocker th)) (thread-yield))
-  (list (eq x (thread--blocker th)) (thread-signal th 'quit nil) (progn (while (thread-live-p th) (thread-yield)) (thread-last-error t)) (mutex-unlock x)))
+  (list (eq x (thread--blocker th)) (thread-signal th 'quit nil) (condition-case e (thread-join th) (quit e)) (progn (while (thread-live-p th) (thread-yield)) (thread-last-error t)) (mutex-unlock x)))
 (let* (started (th (make-thread (lambda () (setq started t) (while t (thread-yield)))))) (while (not started) (thread-yield)) (thread-signal th 'error '("Stop")) (list (condition-case e (thread-join th) (error (list 'joined e))) (thread-last-error t)))
 (let (log) (mapc #'thread-join (mapcar (lambda (delay) (make-thread (lambda () (sleep-for delay) (push delay log)))) '(0.3 0.01 0.15))) log)
 (let (done) (make-thread (lambda () (sleep-for 0.02) (setq done t))) (while (not done) (thread-yield)) (sleep-for 0.01) done)

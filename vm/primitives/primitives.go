@@ -20,6 +20,7 @@ import (
 	"elcdbg/vm/primitives/internal/editing/syntax"
 	"elcdbg/vm/primitives/internal/host/files"
 	"elcdbg/vm/primitives/internal/host/processes"
+	"elcdbg/vm/primitives/internal/host/sqlite"
 	"elcdbg/vm/primitives/internal/host/system"
 	"elcdbg/vm/primitives/internal/host/threads"
 	"elcdbg/vm/primitives/internal/interaction/commands"
@@ -53,6 +54,7 @@ func Families() []vm.Family {
 		files.Family,
 		threads.Family,
 		processes.Family,
+		sqlite.Family,
 		codecs.Family,
 		keymaps.Family,
 		commands.Family,

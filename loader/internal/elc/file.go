@@ -105,7 +105,7 @@ var versionLine = regexp.MustCompile(`\n;;; (?:in Emacs version ?([0-9.]*)|bytec
 func Parse(name string, data []byte) (*File, error) {
 	f := &File{Name: name, Data: data}
 	line := f.versionLine()
-	if !bytes.HasPrefix(data, []byte(magic)) && line == nil {
+	if !bytes.HasPrefix(data, []byte(magic)) && line == nil || isLucid(data) {
 		return nil, &WrongKind{Name: name, Data: data}
 	}
 	if line != nil {
@@ -117,6 +117,11 @@ func Parse(name string, data []byte) (*File, error) {
 	}
 	return f, nil
 }
+
+var lucidLine = regexp.MustCompile(`\n;;; (?:emacs|bytecomp) version .*(?:Lucid|XEmacs)`)
+
+// isLucid tells the files of the Emacs whose instructions differ, by their header.
+func isLucid(data []byte) bool { return lucidLine.Match(data[:min(len(data), 1024)]) }
 
 func (f *File) versionLine() [][]byte {
 	const headerSize = 512
@@ -183,6 +188,10 @@ func (e *WrongKind) kind() string {
 		return "empty"
 	case len(head) >= 16 && string(head[2:4]) == "\r\n" && string(head[5:8]) == "\x00\x00\x00":
 		return "Python byte-code"
+	case isLucid(e.Data):
+		return "byte-code of Lucid Emacs or XEmacs, whose instructions are not GNU Emacs's"
+	case len(text) > 0 && text[0] == '(' && bytes.Contains(e.Data, []byte(`(byte-code "`)):
+		return "byte-code with no header, as Emacs 18 wrote it; compile its source again"
 	case len(text) > 0 && (text[0] == ';' || text[0] == '('):
 		return "Lisp source"
 	case bytes.IndexByte(head, 0) < 0 && utf8.Valid(e.Data):

@@ -112,6 +112,8 @@ func falseFirst(x, y bool) int {
 	return 1
 }
 
+type named interface{ Name() lisp.Value }
+
 // compareObjects orders two objects of the same type.
 func compareObjects(x, y lisp.Object) int {
 	switch x := x.(type) {
@@ -123,6 +125,8 @@ func compareObjects(x, y lisp.Object) int {
 			return falseFirst(x.Buffer() != nil, y.Buffer() != nil)
 		}
 		return cmp.Or(compareBuffers(x.Buffer(), y.Buffer()), cmp.Compare(x.Position(), y.Position()))
+	case named: // a process
+		return strings.Compare(x.Name().Str(), y.(named).Name().Str())
 	}
 	return 0
 }

@@ -255,6 +255,9 @@ func Kill(m *vm.Machine, b *text.Buffer) error {
 			}
 		}
 	}
+	if err := dropAutoSave(m, b); err != nil || !b.Live() {
+		return err
+	}
 	if warn := states.Of(m).onKill; warn != nil {
 		if veto, err := warn(m, b); veto || err != nil || !b.Live() {
 			return err

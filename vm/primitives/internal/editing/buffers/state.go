@@ -17,7 +17,7 @@ var statePrimitives = []vm.Primitive{
 	ofBuffer("buffer-modified-tick", func(_ *vm.Machine, b *text.Buffer) lisp.Value { return lisp.Int(b.Ticks().Modified) }),
 	ofBuffer("buffer-chars-modified-tick", func(_ *vm.Machine, b *text.Buffer) lisp.Value { return lisp.Int(b.Ticks().Chars) }),
 	ofBuffer("buffer-modified-p", func(m *vm.Machine, b *text.Buffer) lisp.Value {
-		if ticks := b.Ticks(); b.Modified() && ticks.AutoSaved == ticks.Modified {
+		if ticks := b.Ticks(); b.Modified() && ticks.AutoSaved == ticks.Modified && m.Version >= 29 {
 			return symAutosaved
 		}
 		return lisp.Bool(b.Modified())

@@ -107,6 +107,9 @@ func onRegion(how Case) vm.Func {
 		pieces := lisp.List(lisp.Cons(a[0], a[1]))
 		if a[2].IsTrue() {
 			pieces, err = m.Call(m.Value(symExtractFunction), symBounds)
+			if err == nil {
+				_, err = lisp.Length(pieces)
+			}
 			for piece := range pieces.Items {
 				if err == nil && !piece.IsCons() {
 					err = lisp.WrongType(symConsp, piece)

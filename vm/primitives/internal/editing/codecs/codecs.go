@@ -1,4 +1,4 @@
-// Package codecs holds the primitives for hashes, base64, zlib and JSON.
+// Package codecs holds the primitives for hashes, base64, zlib, JSON and libxml.
 package codecs
 
 import (
@@ -15,8 +15,9 @@ import (
 
 // Family is the primitives for hashes, base64, zlib and JSON.
 var Family = vm.Family{
-	Name: "codecs",
-	Primitives: slices.Concat(hashPrimitives, base64Primitives, jsonPrimitives, []vm.Primitive{
+	Name:  "codecs",
+	Facts: libraryFacts,
+	Primitives: slices.Concat(hashPrimitives, base64Primitives, jsonPrimitives, libraryPrimitives, []vm.Primitive{
 		vm.Def("zlib-available-p", 0, 0, func(*vm.Machine, []lisp.Value) (lisp.Value, error) { return lisp.T, nil }),
 		vm.Def("zlib-decompress-region", 2, 3, decompressRegion),
 	}),

@@ -89,6 +89,13 @@ func hashedBytes(m *vm.Machine, part []lisp.Value, system lisp.Value, lenient bo
 		})
 		return data, err
 	}
+	if part[0] == symAutomaticIV {
+		random, err := randomBytes(m, part[1])
+		if err != nil {
+			return nil, err
+		}
+		return random.Str().Bytes(), nil
+	}
 	s := part[0].Str()
 	if s == nil {
 		return nil, lisp.ErrorWith("Invalid object argument", cmp.Or(part[0], lisp.Str("nil")))

@@ -74,7 +74,11 @@ func parseString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	v, _, err := json.Parse(m.Heap, []byte(s.String()), true, o)
+	text := s.Bytes() // in which a raw byte among characters is no UTF-8
+	if m.Version < 30 {
+		text = []byte(s.String())
+	}
+	v, _, err := json.Parse(m.Heap, text, true, o)
 	return v, err
 }
 

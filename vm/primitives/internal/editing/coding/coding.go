@@ -1,6 +1,6 @@
 // Package coding holds the primitives for coding systems and character sets. Their
 // definitions come from the user's Emacs. Unicode, raw text and the systems that
-// are a list of charsets are converted; the others only where the text is ASCII.
+// are a list of charsets are converted here; the others by that Emacs.
 package coding
 
 import (

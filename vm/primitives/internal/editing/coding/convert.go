@@ -7,6 +7,7 @@ import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
+	"elcdbg/vm/primitives/internal/host/consult"
 	"elcdbg/vm/text"
 )
 
@@ -15,6 +16,10 @@ var convertPrimitives = []vm.Primitive{
 	vm.Def("encode-coding-string", 2, 4, encoding.string),
 	vm.Def("decode-coding-region", 3, 4, decoding.region),
 	vm.Def("encode-coding-region", 3, 4, encoding.region),
+	consult.Def("decode-sjis-char", 1, 1),
+	consult.Def("encode-sjis-char", 1, 1),
+	consult.Def("decode-big5-char", 1, 1),
+	consult.Def("encode-big5-char", 1, 1),
 	vm.Def("detect-coding-string", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		s, err := lisp.CheckString(a[0])
 		if err != nil {
@@ -54,8 +59,19 @@ func Decode(m *vm.Machine, source *lisp.String, name lisp.Value) (*lisp.String, 
 	if err != nil {
 		return nil, lisp.Nil, err
 	}
-	decoded, s, err := decodeText(m, source, s)
-	if hook := s.get(keyPostRead); err == nil && hook.IsTrue() {
+	data := source.Bytes()
+	if source.Multibyte() {
+		data = lisp.AppendEncoded(nil, data)
+	}
+	if s = decide(m, data, s); s.isForeign(data) {
+		answer, err := askEmacs(m, "decode", source, s)
+		if text := answer.Car().Str(); text != nil {
+			return lisp.NewString(text.MultibyteBytes(), true).WithSpans(text.Spans()), answer.Cdr(), nil
+		}
+		return nil, lisp.Nil, cmp.Or(err, vm.Unsupported("coding system "+s.base.Name(), ""))
+	}
+	decoded, s := decodeText(m, source, data, s)
+	if hook := s.get(keyPostRead); hook.IsTrue() {
 		decoded, err = rewrite(m, decoded, hook, lisp.Int(decoded.Len()))
 	}
 	return decoded, s.name, err
@@ -67,12 +83,19 @@ func Encode(m *vm.Machine, source *lisp.String, name lisp.Value) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
+	if s.isForeign(source.Bytes()) {
+		answer, err := askEmacs(m, "encode-coding-string", source, s)
+		if answer.IsString() {
+			return answer.Str().Bytes(), nil
+		}
+		return nil, cmp.Or(err, vm.Unsupported("coding system "+s.base.Name(), ""))
+	}
 	if hook := s.get(keyPreWrite); hook.IsTrue() {
 		if source, err = rewrite(m, source, hook, lisp.Int(1), lisp.Int(source.Len()+1)); err != nil {
 			return nil, err
 		}
 	}
-	return encodeText(m, source.MultibyteBytes(), s)
+	return encodeText(m, source.MultibyteBytes(), s), nil
 }
 
 func prepare(m *vm.Machine, source *lisp.String, name lisp.Value) (system, error) {

@@ -147,6 +147,8 @@ func decide(m *vm.Machine, data []byte, s system) system {
 	}
 	if !ok {
 		return s
+	} else if found.get(keyBOM).IsCons() && s.get(keyType) == symUndecided {
+		found = decide(m, data, found)
 	}
 	return found.withLineEnd(m, s.lineEnd())
 }

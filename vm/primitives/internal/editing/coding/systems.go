@@ -147,14 +147,15 @@ func (v *variant) lineEnd() int {
 }
 
 type systemTable struct {
-	byName map[lisp.Value]*variant
+	byName  map[lisp.Value]*variant
+	defined map[lisp.Value]bool // by the program, so that Emacs does not know them
 	// priorities holds, best first, the system that stands for each category.
 	priorities []system
 }
 
 var (
 	systems = vm.NewState(func(m *vm.Machine) *systemTable {
-		t := &systemTable{byName: make(map[lisp.Value]*variant, 1100)}
+		t := &systemTable{byName: make(map[lisp.Value]*variant, 1100), defined: map[lisp.Value]bool{}}
 		for entry := range fact(m, "coding-systems").Items {
 			aliases, eol, plist := entry.Car(), entry.Nth(1), entry.Nth(2)
 			v := &variant{aliases, eol, property(plist, keyName), plist}
@@ -279,6 +280,7 @@ func defineSystem(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	head := []lisp.Value{keyASCIICompatible, lisp.Bool(compatible), keyCategory, m.Intern(categoryPrefix + category)}
+	lisp.StoreKey(m.Heap, systems.Of(m).defined, m.Bare(name), true)
 	_, added := systems.Of(m).define(m, m.Bare(name), eol, lisp.ListOnto(head, plist))
 	return lisp.Nil, publish(m, added)
 }
@@ -317,7 +319,7 @@ func classify(m *vm.Machine, plist lisp.Value) (category string, compatible bool
 		return "sjis", compatible || hasASCII, nil
 	case kind == "ccl", kind == "undecided":
 		return kind, compatible, nil
-	case kind == "iso-2022": // never converted, so its exact category does not matter
+	case kind == "iso-2022": // never converted here, so its exact category does not matter
 		return "iso-8-else", compatible, nil
 	default:
 		return "", false, lisp.Errorf("Invalid coding system type: %s", kind)

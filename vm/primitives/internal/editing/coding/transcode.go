@@ -9,6 +9,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/host/consult"
 )
 
 var (
@@ -19,24 +20,33 @@ var (
 	lineEnds = [...]string{eolUnix: "\n", eolDOS: "\r\n", eolMac: "\r"}
 )
 
-// cannotConvert stops a conversion by ISO 2022, CCL or the like, unless it would
-// leave the text as it is.
-func cannotConvert(s system, data []byte) error {
-	plain := s.get(keyASCIICompatible).IsTrue() || s.get(keyType).Name() == "iso-2022"
-	if plain && lisp.IsASCII(data) && !bytes.ContainsAny(data, "\x0E\x0F\x1B") {
-		return nil
+// isForeign reports whether a conversion is by ISO 2022, Shift JIS, CCL or the like, and
+// would not leave the text as it is. Those are left to the user's Emacs.
+func (s system) isForeign(data []byte) bool {
+	switch s.get(keyType) {
+	case symUTF8, symUTF16, symRawText, symUndecided, symCharset:
+		return false
 	}
-	return vm.Unsupported("coding system "+s.base.Name(), "")
+	plain := s.get(keyASCIICompatible).IsTrue() || s.get(keyType).Name() == "iso-2022"
+	return !plain || !lisp.IsASCII(data) || bytes.ContainsAny(data, "\x0E\x0F\x1B")
 }
 
-// decodeText turns the bytes of source into multibyte text, and says which system
-// that took. Characters in source that are not bytes stay as they are.
-func decodeText(m *vm.Machine, source *lisp.String, s system) (*lisp.String, system, error) {
-	data := source.Bytes()
-	if source.Multibyte() {
-		data = lisp.AppendEncoded(nil, data)
+// askEmacs has Emacs convert by one of its own systems, hooks and line ends included.
+func askEmacs(m *vm.Machine, function string, source *lisp.String, s system) (lisp.Value, error) {
+	what := "coding system " + s.base.Name()
+	if systems.Of(m).defined[s.base] {
+		return lisp.Nil, vm.Unsupported(what, "one of its type that the program has defined")
 	}
-	s = decide(m, data, s)
+	if m.Value(symInhibitEOL).IsTrue() {
+		s, _ = lookUp(m, s.base)
+		s = s.withLineEnd(m, eolUnix)
+	}
+	return consult.Call(m, what, function, source.Value(), s.name)
+}
+
+// decodeText turns data, the bytes of source, into multibyte text, and says which system
+// that took. Characters in source that are not bytes stay as they are.
+func decodeText(m *vm.Machine, source *lisp.String, data []byte, s system) (*lisp.String, system) {
 	var text []byte
 	switch s.get(keyType) {
 	case symUTF8:
@@ -46,13 +56,8 @@ func decodeText(m *vm.Machine, source *lisp.String, s system) (*lisp.String, sys
 		text = decodeUTF8(data)
 	case symUTF16:
 		text = decodeUTF16(data, s)
-	case symRawText, symUndecided, symCharset:
-		text = bytes.Clone(source.MultibyteBytes())
 	default:
-		if err := cannotConvert(s, data); err != nil {
-			return nil, s, err
-		}
-		text = bytes.Clone(data)
+		text = bytes.Clone(source.MultibyteBytes())
 	}
 	if m.Value(symInhibitEOL).IsNil() {
 		s = s.withLineEnd(m, lineEndOf(text))
@@ -61,9 +66,9 @@ func decodeText(m *vm.Machine, source *lisp.String, s system) (*lisp.String, sys
 		}
 	}
 	if s.get(keyType) == symCharset && (!lisp.IsASCII(text) || s.get(keyASCIICompatible).IsNil()) {
-		return decodeCharsets(text, s.charsets(m)), s, nil
+		return decodeCharsets(text, s.charsets(m)), s
 	}
-	return lisp.NewString(text, true), s, nil
+	return lisp.NewString(text, true), s
 }
 
 func decodeUTF8(data []byte) []byte {
@@ -164,7 +169,7 @@ func decodeCharsets(source []byte, sets []*charset) *lisp.String {
 }
 
 // encodeText turns multibyte text into bytes.
-func encodeText(m *vm.Machine, text []byte, s system) ([]byte, error) {
+func encodeText(m *vm.Machine, text []byte, s system) []byte {
 	if eol := s.lineEnd(); (eol == eolDOS || eol == eolMac) && m.Value(symInhibitEOL).IsNil() {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte(lineEnds[eol]))
 	}
@@ -179,16 +184,11 @@ func encodeText(m *vm.Machine, text []byte, s system) ([]byte, error) {
 			data = append(data, utf8BOM...)
 		}
 	case symUTF16:
-		return encodeUTF16(data, text, s, substitute), nil
+		return encodeUTF16(data, text, s, substitute)
 	case symCharset:
-		return encodeCharsets(data, text, s.charsets(m), substitute), nil
-	case symRawText, symUndecided:
-	default:
-		if err := cannotConvert(s, text); err != nil {
-			return nil, err
-		}
+		return encodeCharsets(data, text, s.charsets(m), substitute)
 	}
-	return lisp.AppendEncoded(data, text), nil
+	return lisp.AppendEncoded(data, text)
 }
 
 func encodeUTF16(data, text []byte, s system, substitute rune) []byte {

@@ -150,7 +150,7 @@ func putOverlay(m *vm.Machine, o *text.Overlay, a []lisp.Value) (lisp.Value, err
 
 func overlaysAt(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	pos, err := buffers.Position(a[0])
-	overlays := m.Buffer().OverlaysTouching(pos+1, pos)
+	overlays := withinReach(m, pos, m.Buffer().OverlaysTouching(pos+1, pos))
 	if sorted := a[1]; sorted.IsTrue() {
 		if o := sorted.Object(); o != nil && o.TypeOf() == symWindow {
 			overlays = slices.DeleteFunc(overlays, func(o *text.Overlay) bool { return !buffers.ShowsIn(m, o, sorted) })
@@ -160,6 +160,15 @@ func overlaysAt(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	return listOf(overlays), err
 }
 
+// withinReach leaves out what starts past the narrowing, in the versions that do. Only an
+// empty overlay just past it is still found, by a search from there.
+func withinReach(m *vm.Machine, from int, overlays []*text.Overlay) []*text.Overlay {
+	return slices.DeleteFunc(overlays, func(o *text.Overlay) bool {
+		past := o.Start() - m.Buffer().Max()
+		return m.Version >= 29 && past > 0 && (past > 1 || o.End() != from)
+	})
+}
+
 func overlaysIn(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	from, err := buffers.Position(a[0])
 	if err != nil {
@@ -167,7 +176,7 @@ func overlaysIn(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	b := m.Buffer()
 	to, err := buffers.Position(a[1])
-	return listOf(slices.DeleteFunc(b.OverlaysTouching(from, to), func(o *text.Overlay) bool {
+	return listOf(slices.DeleteFunc(withinReach(m, from, b.OverlaysTouching(from, to)), func(o *text.Overlay) bool {
 		overlaps := from < o.End() && o.Start() < to
 		emptyAtEdge := o.Start() == o.End() && (o.End() == from || o.End() == to && to == b.Max())
 		return !overlaps && !emptyAtEdge

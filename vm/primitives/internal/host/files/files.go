@@ -23,7 +23,7 @@ import (
 var Family = vm.Family{
 	Name: "files",
 	Primitives: slices.Concat(namePrimitives, queryPrimitives, folderPrimitives,
-		changePrimitives, aclPrimitives, visitPrimitives, []vm.Primitive{
+		changePrimitives, aclPrimitives, autoSavePrimitives, visitPrimitives, []vm.Primitive{
 			vm.Def("insert-file-contents", 1, 5, insertFileContents),
 			vm.Def("write-region", 3, 7, writeRegion),
 		}),

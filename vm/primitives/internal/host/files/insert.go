@@ -249,6 +249,9 @@ func (in *insertion) finish(from, size int, system lisp.Value) (lisp.Value, erro
 			return count, err
 		}
 		err := call(symFormatDecode, lisp.Nil, count, visit)
+		if _, circular := lisp.Length(m.Value(symAfterInsertHooks)); err == nil {
+			err = circular
+		}
 		for f := range m.Value(symAfterInsertHooks).Items {
 			if err == nil {
 				err = call(f, count)

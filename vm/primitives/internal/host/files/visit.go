@@ -2,6 +2,7 @@ package files
 
 import (
 	"strings"
+	"syscall"
 	"time"
 
 	"elcdbg/vm"
@@ -30,12 +31,7 @@ var visitPrimitives = []vm.Primitive{
 		return whileModified(m, lisp.Nil, unlockFile)
 	}),
 	onFile("file-locked-p", 1, 1, fileLocked),
-	// Batch Emacs never saves by itself, and has no dialogs.
-	vm.Def("recent-auto-save-p", 0, 0, vm.Always(lisp.Nil)),
-	vm.Def("clear-buffer-auto-save-failure", 0, 0, vm.Always(lisp.Nil)),
-	vm.Def("set-buffer-auto-saved", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
-		return lisp.Nil, m.Set(symSavedSize, lisp.Int(m.Buffer().End()-1))
-	}),
+	// Batch Emacs has no dialogs.
 	vm.Def("next-read-file-uses-dialog-p", 0, 0, vm.Always(lisp.Nil)),
 	vm.Def("set-binary-mode", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if _, err := m.CheckSymbol(a[0]); err != nil {
@@ -151,7 +147,7 @@ func lockFile(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		}
 	}
 	name, err := Expand(m, a[0], lisp.Nil)
-	if err == nil && m.Value(symCreateLocks).IsTrue() {
+	if err == nil && m.Value(symCreateLocks).IsTrue() && !lockIsSpoiled(m, name) {
 		lisp.StoreKey(m.Heap, state.Of(m).locked, goName(name), true)
 	}
 	return lisp.Nil, err
@@ -174,10 +170,29 @@ func unlockFile(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	name, err := Expand(m, a[0], lisp.Nil)
-	if err == nil {
-		lisp.DeleteKey(m.Heap, state.Of(m).locked, goName(name))
+	if err != nil {
+		return lisp.Nil, err
 	}
-	return lisp.Nil, err
+	if lisp.DeleteKey(m.Heap, state.Of(m).locked, goName(name)); !lockIsSpoiled(m, name) {
+		return lisp.Nil, nil
+	}
+	failure, _, err := m.ConditionCase(lisp.T, func() (lisp.Value, error) { return lisp.Nil, Error(m, "Unlocking file", syscall.EISDIR, name) })
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return lisp.Nil, buffers.CallIfDefined(m, symUnlockFailed, failure)
+}
+
+var symUnlockFailed = lisp.Known("userlock--handle-unlock-error")
+
+func lockName(name lisp.Value) string {
+	return directory(goName(name)) + ".#" + nondirectory(goName(name))
+}
+
+// lockIsSpoiled reports whether a folder is in the way of a file's lock.
+func lockIsSpoiled(m *vm.Machine, name lisp.Value) bool {
+	info, err := FS(m).Stat(lockName(name), false)
+	return err == nil && info.Mode.IsDir()
 }
 
 func whileModified(m *vm.Machine, name lisp.Value, do vm.Func) (lisp.Value, error) {
@@ -195,11 +210,13 @@ func whileModified(m *vm.Machine, name lisp.Value, do vm.Func) (lisp.Value, erro
 // fileLocked gives t for a file that the program has locked, and
 // the user for the lock of an Emacs.
 func fileLocked(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	name := goName(a[0])
-	if state.Of(m).locked[name] {
+	if state.Of(m).locked[goName(a[0])] {
 		return lisp.T, nil
 	}
-	lock, _ := FS(m).Stat(directory(name)+".#"+nondirectory(name), false) // without one, Target is empty
+	lock, _ := FS(m).Stat(lockName(a[0]), false) // without one, Target is empty
+	if lock.Mode.IsDir() {
+		return lisp.Nil, Error(m, "Testing file lock", syscall.EISDIR, a[0])
+	}
 	if user, _, ok := strings.Cut(lock.Target, "@"); ok {
 		return lisp.Str(user), nil
 	}

@@ -97,7 +97,11 @@ type status struct {
 
 func (*process) TypeOf() lisp.Value { return symProcess }
 func (p *process) String() string   { return "#<process " + p.label() + ">" }
-func (p *process) label() string    { return p.name.Str().String() }
+
+// Name gives value< the order of processes.
+func (p *process) Name() lisp.Value { return p.name }
+
+func (p *process) label() string { return p.name.Str().String() }
 
 func (p *process) hasEnded() bool {
 	return p.status.symbol == symExit || p.status.symbol == symSignal || p.status.symbol == symFailed

@@ -171,7 +171,10 @@ func TestURLsAreFetchedAsInEmacs(t *testing.T) {
 			(list url-http-response-status (md5 (current-buffer) url-http-end-of-headers)))) '(` + strings.Join(urls, " ") + `))`
 		trusting := `(progn (require 'gnutls) (setq gnutls-trustfiles (list (expand-file-name "~/authority.pem"))) ` + fetch + `)`
 		options := loader.Options{Emacs: emacs.Path, Env: oracle.Environment(), AllowNet: []string{"localhost"}}
-		want := emacs.Output(t, "--eval", "(prin1 "+trusting+")")
+		// Emacs now and then loses an answer over TLS, so it waits less, and asks again.
+		retrying := strings.Replace(trusting, "(url-retrieve-synchronously url t t 60)",
+			"(seq-some (lambda (seconds) (url-retrieve-synchronously url t t seconds)) '(2 2 4 8 16 32))", 1)
+		want := emacs.Output(t, "--eval", "(progn (require 'seq) (prin1 "+retrying+"))")
 		if got, told := evaluate(t, options, nil, trusting); got != want || strings.Count(want, "(200 ") != len(urls) {
 			t.Errorf("got %s (%q), want %s", got, told, want)
 		}

@@ -48,17 +48,16 @@ var primitives = []vm.Primitive{
 	vm.Def("malloc-trim", 0, 1, none),
 	vm.Def("profiler-cpu-running-p", 0, 0, none),
 	vm.Def("profiler-memory-running-p", 0, 0, none),
-	vm.Def("lcms2-available-p", 0, 0, none),
-	vm.Def("libxml-available-p", 0, 0, none),
 	vm.Def("native-comp-available-p", 0, 0, none),
-	vm.Def("sqlite-available-p", 0, 0, none),
-	vm.Def("sqlitep", 1, 1, none),
+	vm.Def("native-comp-unit-file", 1, 1, needs(symUnit)),
+	vm.Def("native-comp-unit-set-file", 2, 2, needs(symUnit)),
 }
 
 var (
 	symEnvironment = lisp.Known("process-environment")
 	symBusError    = lisp.Known("dbus-error")
 	symNumberp     = lisp.Known("numberp")
+	symUnit        = lisp.Known("native-comp-unit")
 	symKillHook    = lisp.Known("kill-emacs-hook")
 )
 

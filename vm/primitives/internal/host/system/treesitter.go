@@ -5,12 +5,14 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/host/consult"
 )
 
 var (
 	symNoGrammar     = lisp.Known("treesit-load-language-error")
 	symNotFound      = lisp.Known("not-found")
 	symNodep         = lisp.Known("treesit-node-p")
+	symParserp       = lisp.Known("treesit-parser-p")
 	symQueryp        = lisp.Known("treesit-compiled-query-p")
 	symCompiledQuery = lisp.Known("treesit-compiled-query")
 )
@@ -63,6 +65,16 @@ func treeSitterPrimitives() []vm.Primitive {
 		vm.Def("treesit-node-child-by-field-name", 2, 2, ofNode),
 		vm.Def("treesit-node-check", 2, 2, ofNode),
 	}
+	list = append(list, consult.Def("treesit-library-abi-version", 0, 1), consult.Def("treesit-pattern-expand", 1, 1), consult.Def("treesit-query-expand", 1, 1))
+	for verb := range strings.FieldsSeq("descendant-for-range eq field-name-for-child first-child-for-pos match-p") {
+		list = append(list, vm.Def("treesit-node-"+verb, 2, 4, ofNode))
+	}
+	for verb := range strings.FieldsSeq("node-parser induce-sparse-tree search-forward search-subtree subtree-stat") {
+		list = append(list, vm.Def("treesit-"+verb, 1, 5, needs(symNodep)))
+	}
+	for verb := range strings.FieldsSeq("add-notifier buffer delete included-ranges language notifiers remove-notifier root-node set-included-ranges tag") {
+		list = append(list, vm.Def("treesit-parser-"+verb, 1, 2, needs(symParserp)))
+	}
 	for field := range strings.FieldsSeq("type start end string parent") {
 		list = append(list, vm.Def("treesit-node-"+field, 1, 1, ofNode))
 	}
@@ -70,6 +82,13 @@ func treeSitterPrimitives() []vm.Primitive {
 		list = append(list, vm.Def("treesit-node-"+field, 1, 2, ofNode))
 	}
 	return list
+}
+
+// needs fails for a first argument of a type that cannot be made here.
+func needs(predicate lisp.Value) vm.Func {
+	return func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		return lisp.Nil, lisp.WrongType(predicate, a[0])
+	}
 }
 
 func noGrammar(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

@@ -188,9 +188,6 @@ func signal(m *vm.Machine, t *thread, a []lisp.Value) (lisp.Value, error) {
 	default:
 		m.Assign(&t.signal, lisp.Cons(a[1], a[2]))
 		s.wake(m, t)
-		if t.blocker.IsTrue() {
-			return lisp.Nil, s.pass(m)
-		}
 	}
 	return lisp.Nil, nil
 }

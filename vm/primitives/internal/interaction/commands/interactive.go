@@ -47,6 +47,12 @@ func callInteractively(r *script.Run, a []lisp.Value) lisp.Value {
 		c.evaluate(spec)
 	}
 	if c.record {
+		// A command may declare what its history is to show for some arguments.
+		for shown := range r.Get(c.command, r.Intern("interactive-args")).Items {
+			if at := shown.Car(); at.IsNatural() && at.Int() < len(c.forms) && !form.Nth(1).IsString() && r.Version >= 29 {
+				c.forms[at.Int()] = shown.Cdr()
+			}
+		}
 		entry := lisp.Cons(c.command, lisp.List(c.forms...))
 		r.Lisp("add-to-history", r.Intern("command-history"), entry, lisp.Nil, lisp.T)
 	}
@@ -97,6 +103,9 @@ func (c *call) readCodes(spec string) {
 			return
 		}
 		code, size := utf8.DecodeRuneInString(line)
+		if code == utf8.RuneError {
+			code = rune(line[0])
+		}
 		if !c.compute(code) {
 			prompt := lisp.Str(strings.TrimSuffix(line[size:], "\n"))
 			c.ask(code, c.Prim("format-message", append([]lisp.Value{prompt}, c.shown...)...))

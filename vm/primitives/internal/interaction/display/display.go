@@ -23,6 +23,6 @@ var Family = vm.Family{
 	Primitives: slices.Concat(
 		windowPrimitives, bufferPrimitives, treePrimitives, listPrimitives, configurationPrimitives,
 		scrollPrimitives, framePrimitives, terminalPrimitives, facePrimitives, colorPrimitives, redisplayPrimitives,
-		fontPrimitives, compositionPrimitives, windowSystemPrimitives(),
+		fontPrimitives, compositionPrimitives, windowSystemPrimitives(), absentPrimitives(),
 	),
 }

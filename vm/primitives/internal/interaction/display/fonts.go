@@ -6,6 +6,7 @@ import (
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
+	"elcdbg/vm/primitives/internal/host/consult"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
 
@@ -24,6 +25,21 @@ var fontPrimitives = []primitive{
 		return s.Assq(a[1], f.extra).Cdr()
 	}),
 	onFont("font-put", 3, 3, func(s screen, f *fontSpec, a []lisp.Value) lisp.Value { return s.putFont(f, a[1], a[2]) }),
+	onFont("font-xlfd-name", 1, 3, func(s screen, f *fontSpec, a []lisp.Value) lisp.Value {
+		var properties lisp.ListBuilder
+		for i, v := range f.values {
+			if v.IsTrue() {
+				properties.Add(s.Intern(fontProperties[i]))
+				properties.Add(v)
+			}
+		}
+		args := []lisp.Value{properties.List(), a[1]}
+		if a[2].IsTrue() {
+			args = append(args, a[2])
+		}
+		return s.Take(consult.Call(s.Machine, "font-xlfd-name", "xlfd", args...))
+	}),
+	consult.Def("font-face-attributes", 1, 2),
 	onFont("find-font", 1, 2, func(screen, *fontSpec, []lisp.Value) lisp.Value { return lisp.Nil }),
 	onFont("list-fonts", 1, 4, func(screen, *fontSpec, []lisp.Value) lisp.Value { return lisp.Nil }),
 	vm.Def("font-family-list", 0, 1, vm.Always(lisp.Nil)),
@@ -87,8 +103,19 @@ func makeFontSpec(s screen, a []lisp.Value) lisp.Value {
 func (s screen) putFont(f *fontSpec, key, v lisp.Value) lisp.Value {
 	valid := true
 	switch name := key.Name(); name {
-	case ":name", ":spacing":
-		return s.Fail(vm.Unsupported("font-spec", "the property "+name))
+	case ":name":
+		if s.IsString(v) {
+			for part := range s.Take(consult.Call(s.Machine, "font-spec", "font", v)).Items {
+				if i := slices.Index(fontProperties[:], part.Car().Name()); i >= 0 && part.Cdr().IsTrue() {
+					s.Assign(&f.values[i], part.Cdr())
+				}
+			}
+		}
+	case ":spacing":
+		if i := strings.Index("pdmc", strings.ToLower(v.Name())); v.IsSymbol() && len(v.Name()) == 1 && i >= 0 {
+			v = lisp.Int([]int{0, 90, 100, 110}[i])
+		}
+		valid = v.IsNil() || v.IsNatural() && v.Int() <= 110
 	case ":type", ":foundry", ":family", ":adstyle", ":registry", ":script", ":lang":
 		if v.IsString() {
 			v = s.Prim("intern", v)

@@ -8,6 +8,7 @@ import (
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
+	"elcdbg/vm/primitives/internal/host/consult"
 	"elcdbg/vm/primitives/internal/interaction/script"
 	"elcdbg/vm/text"
 )
@@ -35,6 +36,7 @@ var redisplayPrimitives = []primitive{
 		return lisp.Nil
 	}),
 	script.Def("current-bidi-paragraph-direction", 0, 1, paragraphDirection),
+	script.Def("bidi-find-overridden-directionality", 3, 4, findOverridden),
 	def("frame-or-buffer-changed-p", 0, 1, frameOrBufferChanged),
 	def("force-window-update", 0, 1, forceWindowUpdate),
 	def("format-mode-line", 1, 4, func(s screen, a []lisp.Value) lisp.Value {
@@ -116,6 +118,22 @@ func paragraphDirection(r *script.Run, a []lisp.Value) lisp.Value {
 		}
 	}
 	return r.Intern("left-to-right")
+}
+
+// findOverridden asks Emacs, whose display engine knows the bidirectional algorithm.
+func findOverridden(r *script.Run, a []lisp.Value) lisp.Value {
+	if a[2].IsTrue() && a[2] != r.Buffer().Value() {
+		return r.Fail(vm.Unsupported("bidi-find-overridden-directionality", "on anything but the current buffer"))
+	}
+	b, direction := r.Buffer(), lisp.Nil
+	if r.Version >= 29 || a[3].IsTrue() {
+		direction = lisp.List(a[3])
+	}
+	from, to, err := buffers.Region(r.Machine, a[0], a[1])
+	if r.Fail(err); err != nil || !b.Multibyte() || r.Var("bidi-display-reordering").IsNil() {
+		return lisp.Nil
+	}
+	return r.Take(consult.Call(r.Machine, "bidi-find-overridden-directionality", "overridden", b.Substring(1, b.End()).Value(), lisp.Int(from), lisp.Int(to), direction))
 }
 
 var symFringe = lisp.Known("fringe")

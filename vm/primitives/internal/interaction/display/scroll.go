@@ -54,9 +54,13 @@ func (s screen) measureText(w *window, from, to int) (columns, lines int) {
 		if _, lines = s.move(w, from, b.Max()); from < to && b.CharAt(to-1) != '\n' {
 			lines++
 		}
+		indent := s.Prim("current-column").Int()
 		for ; b.Point() < to && s.Going(); s.Prim("forward-line") {
 			s.Prim("end-of-line")
 			columns = max(columns, s.Prim("current-column").Int())
+		}
+		if lines == 1 && from < to && b.CharAt(to-1) != '\n' {
+			columns -= indent
 		}
 	})
 	return columns, lines
@@ -201,16 +205,27 @@ func textPixelSize(s screen, w *window, a []lisp.Value) lisp.Value {
 	b := w.buffer
 	from, to := b.Min(), b.Max()
 	isBlank := func(pos int) bool { c := b.CharAt(pos); return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+	isSpace := func(pos int) bool { return b.CharAt(pos) == ' ' || b.CharAt(pos) == '\t' }
 	if a[1] == lisp.T {
 		for from < to && isBlank(from) {
 			from++
 		}
+		for from > b.Min() && isSpace(from-1) {
+			from--
+		}
+		from = b.Clip(from - 1) // Emacs counts the last empty line too.
 	} else if a[1].IsTrue() {
 		from = s.position(w, a[1])
 	}
 	if a[2] == lisp.T {
 		for to > from && isBlank(to-1) {
 			to--
+		}
+		for to < b.Max() && isSpace(to) {
+			to++
+		}
+		if to > from {
+			to = b.Clip(to + 1)
 		}
 	} else if a[2].IsTrue() {
 		to = s.position(w, a[2])

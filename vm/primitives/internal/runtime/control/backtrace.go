@@ -18,9 +18,16 @@ var backtraces = []vm.Primitive{
 	vm.Def("backtrace-eval", 2, 3, evalInFrame),
 }
 
-// shown reports whether Emacs has a frame for the one at an index. It has none for
-// the code that byte-code runs.
-func shown(m *vm.Machine, i int) bool {
+// A place is twice the index of a frame, or one more than that for the frame that
+// Emacs shows for an instruction of it that has failed. None is negative.
+
+// shown reports whether Emacs has a frame at a place. It has none for the code that
+// byte-code runs.
+func shown(m *vm.Machine, place int) bool {
+	i := place / 2
+	if place%2 == 1 {
+		return failedCall(m, i).IsTrue()
+	}
 	if i == 0 || m.Frame(i).Kind != vm.CodeFrame {
 		return true
 	}
@@ -28,19 +35,46 @@ func shown(m *vm.Machine, i int) bool {
 	return caller.Kind != vm.PrimitiveFrame || caller.Callee.Name() != "byte-code"
 }
 
-// older returns the index of the frame before the one at i, or -1.
-func older(m *vm.Machine, i int) int {
-	for i--; i >= 0 && !shown(m, i); i-- {
+// failedCall returns (FUNCTION ARG...) for the instruction that a frame is at, if Emacs
+// shows that. Such an instruction calls nothing, so a frame above it handles its error.
+func failedCall(m *vm.Machine, i int) lisp.Value {
+	const longestInline = 127
+	f := m.Frame(i)
+	if m.Version < 30 || f.Kind != vm.CodeFrame || i == m.Depth()-1 {
+		return lisp.Nil
 	}
-	return i
+	in := f.Code.Instructions()[f.Index]
+	args, has := f.Stack[len(f.Stack)-in.Pops():], false
+	isShort := func(n lisp.Value) bool { return n.IsNatural() && n.Int() <= longestInline }
+	switch in.Op.Function() {
+	case "car", "cdr", "setcar", "setcdr":
+		has = true
+	case "nth":
+		has = isShort(args[0])
+	case "elt":
+		has = args[0].IsCons() && isShort(args[1])
+	case "aref", "aset":
+		has = !args[1].IsFixnum() || args[0].Is(lisp.KindVector) || args[0].Is(lisp.KindRecord)
+	}
+	if !has {
+		return lisp.Nil
+	}
+	return lisp.Cons(m.Intern(in.Op.Function()), lisp.List(args...))
 }
 
-// baseFrame returns the index of the newest call of base, which may be nil for the
-// newest frame or (OFFSET . FUNCTION), or else -1.
+// older returns the place before another.
+func older(m *vm.Machine, place int) int {
+	for place--; place >= 0 && !shown(m, place); place-- {
+	}
+	return place
+}
+
+// baseFrame returns the place of the newest call of base, which may be nil for the
+// newest frame or (OFFSET . FUNCTION).
 func baseFrame(m *vm.Machine, base lisp.Value) int {
 	i, offset := m.Depth()-1, 0
 	if base.IsNil() {
-		return i
+		return 2 * i
 	}
 	if base.Car().IsFixnum() {
 		offset, base = base.Car().Int(), base.Cdr()
@@ -51,14 +85,14 @@ func baseFrame(m *vm.Machine, base lisp.Value) int {
 			break
 		}
 	}
-	return back(m, i, offset)
+	return back(m, 2*i, offset)
 }
 
-func back(m *vm.Machine, i, count int) int {
-	for ; count > 0 && i >= 0; count-- {
-		i = older(m, i)
+func back(m *vm.Machine, place, count int) int {
+	for ; count > 0 && place >= 0; count-- {
+		place = older(m, place)
 	}
-	return i
+	return place
 }
 
 func frameAt(m *vm.Machine, count, base lisp.Value) (int, error) {
@@ -66,9 +100,12 @@ func frameAt(m *vm.Machine, count, base lisp.Value) (int, error) {
 	return back(m, baseFrame(m, base), n), err
 }
 
-func callOnFrame(m *vm.Machine, f lisp.Value, i int) (lisp.Value, error) {
-	frame := m.Frame(i)
-	if frame.Kind == vm.FormFrame {
+func callOnFrame(m *vm.Machine, f lisp.Value, place int) (lisp.Value, error) {
+	frame := m.Frame(place / 2)
+	if place%2 == 1 {
+		call := failedCall(m, place/2)
+		return m.Call(f, lisp.T, call.Car(), call.Cdr(), lisp.Nil)
+	} else if frame.Kind == vm.FormFrame {
 		return m.Call(f, lisp.Nil, frame.Callee, frame.Form.Cdr(), lisp.Nil)
 	}
 	return m.Call(f, lisp.T, frame.Callee, lisp.List(frame.Args...), lisp.Nil)
@@ -103,9 +140,12 @@ func frameLocals(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if i < 0 || i == m.Depth()-1 {
+	if i < 0 || i/2 == m.Depth()-1 {
 		return lisp.Nil, lisp.Errorf("Activation frame not found!")
+	} else if i%2 == 1 {
+		return lisp.Nil, nil
 	}
+	i /= 2
 	var locals lisp.ListBuilder
 	end := m.Frame(i + 1).Bindings
 	for j := m.Frame(i).Bindings; j < end; j++ {
@@ -134,7 +174,7 @@ func evalInFrame(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if i < 0 {
 		return lisp.Nil, lisp.Errorf("Activation frame not found!")
 	}
-	first := m.Frame(i).Bindings
+	first := m.Frame((i + 1) / 2).Bindings
 	var pairs []lisp.Value
 	for j := m.BindingCount() - 1; j >= first; j-- {
 		if b := m.Binding(j); b.Symbol != nil && (b.Kind != vm.LocalBinding || b.Buffer == m.Buffer()) {

@@ -246,6 +246,12 @@ func (f *FS) InMemory(name string) bool {
 	return err == nil && p.node.disk != p.path
 }
 
+// OnDisk reports whether a file exists, and a change to it would be real.
+func (f *FS) OnDisk(name string) bool {
+	p, err := f.existing(name, true)
+	return err == nil && f.onDisk(p)
+}
+
 // Access fails unless the user has the given permissions for a file.
 func (f *FS) Access(name string, want Permission) error {
 	p, err := f.look(name, true)
@@ -285,9 +291,11 @@ func (f *FS) read(p *place, start, end int64) ([]byte, error) {
 		return nil, syscall.EISDIR
 	case p.path == NullDevice:
 		return nil, nil
+	case end >= 0 && start == 0 && slices.Contains(endless, p.path):
 	case !p.info.Mode.IsRegular():
 		return nil, ErrSpecial
-	case p.node.disk != "":
+	}
+	if p.node.disk != "" {
 		return vm.Take(f.m, "read", p.node.disk, func() ([]byte, error) { return readRange(p.node.disk, start, end) })
 	}
 	var parts [][]byte
@@ -300,6 +308,9 @@ func (f *FS) read(p *place, start, end int64) ([]byte, error) {
 	}
 	return slices.Concat(parts...)[min(start, end):end], nil
 }
+
+// endless are the devices of which so many bytes can be read without waiting.
+var endless = []string{"/dev/urandom", "/dev/zero"}
 
 // ReadDir returns the sorted names in a folder, without "." and "..".
 func (f *FS) ReadDir(name string) ([]string, error) {

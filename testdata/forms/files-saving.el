@@ -1,0 +1,17 @@
+;;; files-saving.el --- saving by itself, and locks  -*- lexical-binding: t; needs-library: t -*-
+
+(with-current-buffer (find-file-noselect "draft.txt") (auto-save-mode 1) (insert "é")
+  (list (recent-auto-save-p) (do-auto-save t t) (recent-auto-save-p) (buffer-modified-p) buffer-saved-size (with-temp-buffer (insert-file-contents "#draft.txt#") (buffer-string))
+        (progn (insert "more") (buffer-modified-p)) (progn (save-buffer) (list (recent-auto-save-p) (file-exists-p "#draft.txt#")))))
+(mapcar (lambda (answer)
+          (with-current-buffer (generate-new-buffer "unsaved") (setq buffer-file-name (expand-file-name "unsaved") buffer-auto-save-file-name (expand-file-name "#unsaved#")) (insert "x") (do-auto-save t)
+            (let ((kill-buffer-delete-auto-save-files t) (ask (symbol-function 'yes-or-no-p)))
+              (fset 'yes-or-no-p (lambda (_) answer)) (unwind-protect (kill-buffer) (fset 'yes-or-no-p ask)))
+            (file-exists-p "#unsaved#")))
+        '(nil t))
+(progn (make-directory ".#spoilt") (list (lock-file (expand-file-name "spoilt")) (condition-case e (file-locked-p "spoilt") (error (butlast e))) (progn (delete-directory ".#spoilt") (file-locked-p "spoilt"))))
+(let ((after-insert-file-functions (list #'identity))) (setcdr after-insert-file-functions after-insert-file-functions) (with-temp-buffer (condition-case e (insert-file-contents "draft.txt") (error (car e)))))
+(when (>= emacs-major-version 29) (with-temp-buffer (set-buffer-multibyte nil) (insert-file-contents "/dev/zero" nil nil 3) (buffer-string)))
+(let ((command-history nil)) (defalias 'shown (lambda (a b) (interactive (list 1 2)) (+ a b))) (put 'shown 'interactive-args '((1 . (point)))) (list (call-interactively 'shown t) command-history))
+(condition-case e (call-interactively (lambda () (interactive "\351"))) (error e))
+(let* ((pieces (list '(1 . 1))) (region-extract-function (lambda (_) pieces))) (setcdr pieces pieces) (with-temp-buffer (condition-case e (upcase-region nil nil t) (error (car e)))))
