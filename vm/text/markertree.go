@@ -4,9 +4,11 @@ package text
 // its distance from its parent, so one step moves a whole subtree.
 type markerTree struct{ root *Marker }
 
-// rank scatters the serial numbers, which keeps the tree balanced.
-func (m *Marker) rank() uint32 {
-	x := m.serial * 0x9E3779B1
+func (m *Marker) rank() uint32 { return scatter(m.serial) }
+
+// scatter makes a rank of a serial number, which keeps a tree balanced.
+func scatter(serial uint32) uint32 {
+	x := serial * 0x9E3779B1
 	x = (x ^ x>>15) * 0x85EBCA6B
 	return x ^ x>>13
 }

@@ -19,6 +19,7 @@ type Overlay struct {
 	bounds      [2]int
 	front, rear bool
 	serial      int
+	overlayNode
 }
 
 // NewOverlay returns an overlay that is in no buffer. The flags say whether text
@@ -52,10 +53,10 @@ func (o *Overlay) Parts() []lisp.Value {
 func (o *Overlay) Buffer() *Buffer { return o.buffer }
 
 // Start returns the position at which o starts.
-func (o *Overlay) Start() int { return o.bounds[0] }
+func (o *Overlay) Start() int { return o.bounds[0] + o.totalShift() }
 
 // End returns the position at which o ends.
-func (o *Overlay) End() int { return o.bounds[1] }
+func (o *Overlay) End() int { return o.bounds[1] + o.totalShift() }
 
 // Advances returns the flags that o was made with.
 func (o *Overlay) Advances() (front, rear bool) { return o.front, o.rear }
@@ -72,48 +73,33 @@ func (o *Overlay) Move(h *lisp.Heap, b *Buffer, from, to int) {
 		}
 		h.Changing(moving)
 	}
-	b.overlays.changed(h)
 	if o.buffer == b && o.Start() == from && !centered(h) {
-		lisp.Store(h, &o.bounds[1], to)
+		o.setBounds(h, [2]int{from, to})
 		return
 	}
-	if o.buffer != b {
+	arrives := o.buffer != b
+	if o.Delete(h); arrives {
 		lisp.Store(h, &b.overlays.serial, b.overlays.serial+1)
 		lisp.Store(h, &o.serial, b.overlays.serial)
 	}
-	o.Delete(h)
 	lisp.Store(h, &o.buffer, b)
-	lisp.Store(h, &o.bounds, [2]int{from, to})
+	o.setBounds(h, [2]int{from, to})
 	b.overlays.add(h, o)
 }
 
 // Delete takes o out of its buffer.
 func (o *Overlay) Delete(h *lisp.Heap) {
-	if o.buffer == nil {
-		return
+	if o.buffer != nil {
+		o.buffer.overlays.remove(h, o)
+		lisp.Store(h, &o.buffer, nil)
 	}
-	o.buffer.overlays.changed(h)
-	for _, list := range o.buffer.overlays.lists() {
-		if i := slices.Index(*list, o); i >= 0 {
-			list.remove(h, i)
-		}
-	}
-	lisp.Store(h, &o.buffer, nil)
 }
 
 // HasOverlays reports whether b has any overlay.
-func (b *Buffer) HasOverlays() bool { return len(b.overlays.before)+len(b.overlays.after) > 0 }
+func (b *Buffer) HasOverlays() bool { return !b.overlays.isEmpty() }
 
 // Overlays yields b's overlays in Emacs's order. None may be moved meanwhile.
-func (b *Buffer) Overlays(yield func(*Overlay) bool) {
-	for _, list := range b.overlays.lists() {
-		for _, o := range *list {
-			if !yield(o) {
-				return
-			}
-		}
-	}
-}
+func (b *Buffer) Overlays(yield func(*Overlay) bool) { b.overlays.all(yield) }
 
 // OverlaysTouching returns, in Emacs's order, the overlays that start no later than
 // to and end no earlier than from.
@@ -126,15 +112,22 @@ func (b *Buffer) OverlaysTouching(from, to int) []*Overlay {
 // OverlayBounds returns the nearest positions before and after pos at which an overlay
 // starts or ends. Where there is none from low to high, it gives that limit.
 func (b *Buffer) OverlayBounds(pos, low, high int) (previous, next int) {
-	list := b.overlays.after
-	if i := list.startingBefore(pos); i > 0 {
-		low = max(low, list[i-1].Start())
+	// These narrow the search to the overlays that are close.
+	set := b.overlays
+	if o, _ := set.after.search(func(start, _ int) bool { return start >= pos }); o != nil {
+		low = max(low, o.Start())
 	}
-	if i := list.startingBefore(pos + 1); i < len(list) {
-		high = min(high, list[i].Start())
+	if _, o := set.after.search(func(start, _ int) bool { return start > pos }); o != nil {
+		high = min(high, o.Start())
+	}
+	if _, o := set.before.search(func(_, end int) bool { return end < pos }); o != nil {
+		low = max(low, o.End())
+	}
+	if o, _ := set.before.search(func(_, end int) bool { return end <= pos }); o != nil {
+		high = min(high, o.End())
 	}
 	b.overlays.touching(min(low, high), max(low, high), func(o *Overlay) {
-		for _, bound := range o.bounds {
+		for _, bound := range [...]int{o.Start(), o.End()} {
 			if bound < pos {
 				low = max(low, bound)
 			} else if bound > pos {
@@ -146,9 +139,9 @@ func (b *Buffer) OverlayBounds(pos, low, high int) (previous, next int) {
 }
 
 // OverlayLists returns the overlays that end by the center, which only Emacs 28 has,
-// and the others. The slices must not be changed.
+// and the others.
 func (b *Buffer) OverlayLists() (before, after []*Overlay) {
-	return b.overlays.before, b.overlays.after
+	return slices.Collect(b.overlays.before.all), slices.Collect(b.overlays.after.all)
 }
 
 // RecenterOverlays moves the center.
@@ -160,10 +153,7 @@ func (b *Buffer) RecenterOverlays(h *lisp.Heap, pos int) {
 
 // DeleteOverlays takes all overlays out of b.
 func (b *Buffer) DeleteOverlays(h *lisp.Heap) {
-	for o := range b.Overlays {
-		lisp.Store(h, &o.buffer, nil)
+	for _, o := range slices.Collect(b.Overlays) {
+		o.Delete(h)
 	}
-	b.overlays.changed(h)
-	lisp.Store(h, &b.overlays.before, nil)
-	lisp.Store(h, &b.overlays.after, nil)
 }

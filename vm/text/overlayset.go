@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"elcdbg/vm/lisp"
 )
@@ -12,42 +11,24 @@ import (
 // their starts, and the one placed last first. Before 29, those that end by a center
 // come ahead of the rest, the latest end first.
 type overlaySet struct {
-	before, after overlayList
+	before, after overlayTree
 	center        int
 	serial        int
-	// reach holds, for the first few of after, the latest end up to there. It is
-	// a cache, which lets a search pass over the overlays that end too early.
-	reach []int
 }
 
-// changed must be called for each change of the set or of a bound.
-func (s *overlaySet) changed(h *lisp.Heap) {
-	s.reach = s.reach[:0]
-	if h.Journaling() {
-		h.Note(func() { s.reach = s.reach[:0] })
-	}
-}
+func (s *overlaySet) isEmpty() bool { return s.before.root == nil && s.after.root == nil }
 
 func (s *overlaySet) touching(from, to int, visit func(*Overlay)) {
-	for _, o := range s.before {
-		if o.End() < from {
-			break
-		}
-		if o.Start() <= to {
-			visit(o)
-		}
-	}
-	n, latest := s.after.startingBefore(to+1), 0
-	if len(s.reach) > 0 {
-		latest = s.reach[len(s.reach)-1]
-	}
-	for i := len(s.reach); i < n; i++ {
-		latest = max(latest, s.after[i].End())
-		s.reach = append(s.reach, latest)
-	}
-	for _, o := range s.after[sort.SearchInts(s.reach[:n], from):n] {
-		if o.End() >= from {
-			visit(o)
+	s.before.root.touching(from, to, visit)
+	s.after.root.touching(from, to, visit)
+}
+
+func (s *overlaySet) all(yield func(*Overlay) bool) {
+	for _, tree := range [...]*overlayTree{&s.before, &s.after} {
+		for o := range tree.all {
+			if !yield(o) {
+				return
+			}
 		}
 	}
 }
@@ -57,28 +38,38 @@ func centered(h *lisp.Heap) bool { return h.Version < 29 }
 func byStart(x, y *Overlay) int     { return cmp.Compare(x.Start(), y.Start()) }
 func byLatestEnd(x, y *Overlay) int { return cmp.Compare(y.End(), x.End()) }
 
-func (s *overlaySet) lists() [2]*overlayList { return [...]*overlayList{&s.before, &s.after} }
-
 func (s *overlaySet) add(h *lisp.Heap, o *Overlay) {
-	if centered(h) && o.End() <= s.center {
-		s.before.add(h, o, byLatestEnd)
+	if from, to := o.Start(), o.End(); centered(h) && to <= s.center {
+		_, next := s.before.search(func(_, end int) bool { return end <= to })
+		s.before.insert(h, o, next)
 	} else {
-		s.after.add(h, o, byStart)
+		_, next := s.after.search(func(start, _ int) bool { return start >= from })
+		s.after.insert(h, o, next)
+	}
+}
+
+func (s *overlaySet) remove(h *lisp.Heap, o *Overlay) {
+	if o.top() == s.before.root {
+		s.before.remove(h, o)
+	} else {
+		s.after.remove(h, o)
 	}
 }
 
 func (s *overlaySet) recenter(h *lisp.Heap, pos int) {
-	s.changed(h)
 	lisp.Store(h, &s.center, pos)
-	for len(s.before) > 0 && s.before[0].End() > pos {
-		s.add(h, s.before.remove(h, 0))
+	var crossing []*Overlay
+	for o := s.before.root.first(); o != nil && o.End() > pos; o = o.next() {
+		crossing = append(crossing, o)
 	}
-	for i := 0; i < len(s.after) && s.after[i].Start() <= pos; {
-		if s.after[i].End() <= pos {
-			s.add(h, s.after.remove(h, i))
-		} else {
-			i++
+	s.after.root.touching(0, pos, func(o *Overlay) {
+		if o.End() <= pos {
+			crossing = append(crossing, o)
 		}
+	})
+	for _, o := range crossing {
+		s.remove(h, o)
+		s.add(h, o)
 	}
 }
 
@@ -87,12 +78,12 @@ func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers, markerAdvance
 	if s.center >= pos {
 		lisp.Store(h, &s.center, s.center+n)
 	}
-	if len(s.before)+len(s.after) == 0 {
+	if s.isEmpty() {
 		return
 	}
 	touched := s.shift(h, pos, pos, n)
 	for _, o := range touched {
-		bounds := o.bounds
+		bounds := [2]int{o.Start(), o.End()}
 		markerAdvances = markerAdvances || bounds[0] == pos && o.front || bounds[1] == pos && o.rear
 		if bounds[1] == pos && (o.rear || beforeMarkers) {
 			bounds[1] += n
@@ -100,11 +91,11 @@ func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers, markerAdvance
 		if bounds[0] == pos && (o.front || beforeMarkers) {
 			bounds[0] = min(pos+n, bounds[1])
 		}
-		lisp.Store(h, &o.bounds, bounds)
+		o.setBounds(h, bounds)
 	}
 	if markerAdvances || beforeMarkers && len(touched) > 0 {
-		s.before.sort(h, byLatestEnd)
-		s.after.sort(h, byStart)
+		s.before.sort(h, (*Overlay).End, pos, pos+n, byLatestEnd)
+		s.after.sort(h, (*Overlay).Start, pos, pos+n, byStart)
 	}
 	// Before 29 the bounds are markers. When any marker has advanced, the overlays
 	// that it left behind are placed anew.
@@ -117,7 +108,7 @@ func (s *overlaySet) open(h *lisp.Heap, pos, n int, beforeMarkers, markerAdvance
 
 // close takes out the text between two positions.
 func (s *overlaySet) close(h *lisp.Heap, from, to int) {
-	if len(s.before)+len(s.after) > 0 {
+	if !s.isEmpty() {
 		s.shift(h, from, to, from-to)
 	}
 	if s.center > to {
@@ -135,15 +126,14 @@ func (s *overlaySet) shift(h *lisp.Heap, from, to, delta int) (touched []*Overla
 			touched = append(touched, o)
 		}
 	})
-	s.changed(h)
 	for _, o := range touched {
-		bounds := o.bounds
+		bounds := [2]int{o.Start(), o.End()}
 		for i, bound := range bounds {
 			if from <= bound && bound <= to {
 				bounds[i] = from
 			}
 		}
-		lisp.Store(h, &o.bounds, bounds)
+		o.setBounds(h, bounds)
 	}
 	s.shiftAfter(from, delta)
 	if h.Journaling() {
@@ -153,54 +143,34 @@ func (s *overlaySet) shift(h *lisp.Heap, from, to, delta int) (touched []*Overla
 }
 
 func (s *overlaySet) shiftAfter(pos, delta int) {
-	for _, list := range s.lists() {
-		for _, o := range *list {
-			for i, bound := range o.bounds {
-				if bound > pos {
-					o.bounds[i] += delta
-				}
-			}
-		}
-	}
+	s.before.root.shiftAfter(pos, delta)
+	s.after.root.shiftAfter(pos, delta)
 }
 
 func (s *overlaySet) remap(h *lisp.Heap, moved func(int) int) {
-	s.changed(h)
-	for _, o := range slices.Concat(s.before, s.after) {
-		lisp.Store(h, &o.bounds, [2]int{moved(o.Start()), moved(o.End())})
+	for o := range s.all {
+		o.setBounds(h, [2]int{moved(o.Start()), moved(o.End())})
 	}
 	if centered(h) {
 		s.recenter(h, s.center)
 	}
 }
 
-type overlayList []*Overlay
-
-// startingBefore counts the overlays that do so, in a list that is in that order.
-func (l overlayList) startingBefore(pos int) int {
-	return sort.Search(len(l), func(i int) bool { return l[i].Start() >= pos })
-}
-
-// add puts o ahead of those that order does not put before it.
-func (l *overlayList) add(h *lisp.Heap, o *Overlay, order func(x, y *Overlay) int) {
-	i := sort.Search(len(*l), func(i int) bool { return order((*l)[i], o) >= 0 })
-	*l = slices.Insert(*l, i, o)
-	if h.Journaling() {
-		noteToggle(h, func() { *l = slices.Delete(*l, i, i+1) }, func() { *l = slices.Insert(*l, i, o) })
+// sort puts in order the overlays whose key is between two positions, which are neighbours.
+func (t *overlayTree) sort(h *lisp.Heap, key func(*Overlay) int, from, to int, order func(x, y *Overlay) int) {
+	var run []*Overlay
+	t.root.touching(from, to, func(o *Overlay) {
+		if at := key(o); from <= at && at <= to {
+			run = append(run, o)
+		}
+	})
+	if slices.IsSortedFunc(run, order) {
+		return
 	}
-}
-
-func (l *overlayList) remove(h *lisp.Heap, i int) *Overlay {
-	o := (*l)[i]
-	*l = slices.Delete(*l, i, i+1)
-	if h.Journaling() {
-		noteToggle(h, func() { *l = slices.Insert(*l, i, o) }, func() { *l = slices.Delete(*l, i, i+1) })
-	}
-	return o
-}
-
-func (l *overlayList) sort(h *lisp.Heap, order func(x, y *Overlay) int) {
-	if !slices.IsSortedFunc(*l, order) {
-		lisp.Store(h, l, slices.SortedStableFunc(slices.Values(*l), order))
+	next := run[len(run)-1].next()
+	slices.SortStableFunc(run, order)
+	for _, o := range run {
+		t.remove(h, o)
+		t.insert(h, o, next)
 	}
 }

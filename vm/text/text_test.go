@@ -20,7 +20,8 @@ type world struct {
 	overlays  []*text.Overlay
 	chars     []rune
 	plists    []lisp.Value
-	positions []int // of the markers
+	positions []int      // of the markers
+	bounds    [20][2]int // of the overlays
 }
 
 func newWorld(seed uint64, version int) *world {
@@ -52,6 +53,15 @@ func (w *world) insert(pos int) {
 			w.positions[i] += len(chars)
 		}
 	}
+	for i, o := range w.overlays {
+		front, rear := o.Advances()
+		for j, advances := range [...]bool{front, rear} {
+			if at := w.bounds[i][j]; at > pos || at == pos && (beforeMarkers || advances) {
+				w.bounds[i][j] += len(chars)
+			}
+		}
+		w.bounds[i][0] = min(w.bounds[i][0], w.bounds[i][1])
+	}
 }
 
 func (w *world) delete(from, to int) {
@@ -59,6 +69,11 @@ func (w *world) delete(from, to int) {
 	w.chars, w.plists = slices.Delete(w.chars, from-1, to-1), slices.Delete(w.plists, from-1, to-1)
 	for i, at := range w.positions {
 		w.positions[i] = max(min(at, from), at-(to-from))
+	}
+	for i, bounds := range w.bounds {
+		for j, at := range bounds {
+			w.bounds[i][j] = max(min(at, from), at-(to-from))
+		}
 	}
 }
 
@@ -87,6 +102,7 @@ func (w *world) edit() {
 		}
 	case 6, 7:
 		w.overlays[i].Move(w.h, w.b, from, to)
+		w.bounds[i] = [2]int{from, to}
 	case 8:
 		w.twin.Narrow(w.h, from, to)
 		w.b.RecenterOverlays(w.h, to)
@@ -113,6 +129,16 @@ func (w *world) check(t *testing.T) {
 			t.Fatalf("marker %d is at %d, want %d", i, marker.Position(), w.positions[i])
 		}
 	}
+	all, at := slices.Collect(w.b.Overlays), 1+w.IntN(w.b.End())
+	want := slices.DeleteFunc(all, func(o *text.Overlay) bool { return o.Start() > at || o.End() < at })
+	if got := w.b.OverlaysTouching(at, at); !slices.Equal(got, want) {
+		t.Fatalf("the overlays at %d are %v, want %v", at, got, want)
+	}
+	for i, o := range w.overlays {
+		if o.Buffer() != nil && [2]int{o.Start(), o.End()} != w.bounds[i] {
+			t.Fatalf("%v should be at %v", o, w.bounds[i])
+		}
+	}
 	for range min(len(w.chars), 8) {
 		pos := 1 + w.IntN(len(w.chars))
 		before, after := len(string(w.chars[:pos-1])), string(w.chars[pos-1:])
@@ -131,7 +157,7 @@ func (w *world) check(t *testing.T) {
 
 func TestEditsAgreeWithModel(t *testing.T) {
 	for seed := range uint64(10) {
-		w := newWorld(seed, 30)
+		w := newWorld(seed, 28+int(seed%2)*2)
 		for range 200 {
 			w.edit()
 			w.check(t)
@@ -171,5 +197,16 @@ func BenchmarkInsertAmidMarkers(b *testing.B) {
 	for b.Loop() {
 		buffer.MarkerAt(h, 1+buffer.End()/2, false)
 		buffer.Insert(h, []byte("é"), 1, false)
+	}
+}
+
+func BenchmarkEditAmidOverlays(b *testing.B) {
+	h, buffer := lisp.NewHeap(30), text.NewBuffer(lisp.Str("overlays"))
+	for b.Loop() {
+		middle := 1 + buffer.End()/2
+		buffer.SetPoint(h, middle/2+1)
+		buffer.Insert(h, []byte("abcd"), 4, false)
+		text.NewOverlay(false, false).Move(h, buffer, middle, middle+1)
+		buffer.OverlaysTouching(middle, middle)
 	}
 }
