@@ -16,11 +16,13 @@ const (
 	// MultibyteSource is the text of a multibyte string or buffer.
 	MultibyteSource Source = iota
 	// UnibyteSource is the text of a unibyte string: each byte is the character
-	// of that number. Convert a unibyte buffer with AppendRawBytes instead.
+	// of that number.
 	UnibyteSource
 	// FileSource is a whole compiled file. Bytes that are no character are raw
 	// bytes, #@N skips N bytes, and lazy byte-code is fetched at once.
 	FileSource
+	// RawSource is the text of a unibyte buffer: each byte past ASCII is a raw byte.
+	RawSource
 )
 
 // Reader reads Lisp objects from text, as the Emacs of its heap does. Its
@@ -153,7 +155,7 @@ func (r *Reader) next() rune {
 	}
 	c, size := rune(r.src[r.pos]), 1
 	if c >= 0x80 && r.Source != UnibyteSource {
-		if rest := r.src[r.pos:]; WellFormedSize(rest) == 0 {
+		if rest := r.src[r.pos:]; r.Source == RawSource || WellFormedSize(rest) == 0 {
 			c = ByteToChar(rest[0])
 		} else {
 			c, size = DecodeChar(rest)

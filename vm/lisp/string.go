@@ -107,6 +107,8 @@ func (s *String) Chars(yield func(c rune) bool) {
 func (s *String) ByteIndex(i int) int {
 	if int(s.chars) == len(s.data) {
 		return i
+	} else if i == s.Len() {
+		return len(s.data) // The cache stays with the walk that asks for its end.
 	}
 	char, offset := int(s.cachedChar), int(s.cachedByte)
 	if i < char-i {

@@ -46,7 +46,7 @@ func reading(positioned bool) vm.Func {
 			return in.fromMarker(object)
 		}
 		if s := in.stream.Str(); s != nil {
-			v, _, err := in.parse(s.Bytes(), s.Multibyte())
+			v, _, err := in.parse(s.Bytes(), sourceOf(s))
 			return v, err
 		}
 		if in.stream == lisp.T || in.stream == symReadChar {
@@ -66,16 +66,21 @@ func readFromString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	end, start := s.ByteIndex(to), s.ByteIndex(from)
-	v, used, err := input{m: m, stream: a[0]}.parse(s.Bytes()[start:end], s.Multibyte())
+	v, used, err := input{m: m, stream: a[0]}.parse(s.Bytes()[start:end], sourceOf(s))
 	return lisp.Cons(v, lisp.Int(s.CharIndex(start+used))), err
 }
 
-// parse reads one object, and returns the bytes that were used, even on an error.
-func (in input) parse(source []byte, multibyte bool) (v lisp.Value, used int, err error) {
-	m, r := in.m, lisp.NewReader(in.m.Heap, source)
-	if !multibyte {
-		r.Source = lisp.UnibyteSource
+func sourceOf(s *lisp.String) lisp.Source {
+	if s.Multibyte() {
+		return lisp.MultibyteSource
 	}
+	return lisp.UnibyteSource
+}
+
+// parse reads one object, and returns the bytes that were used, even on an error.
+func (in input) parse(source []byte, kind lisp.Source) (v lisp.Value, used int, err error) {
+	m, r := in.m, lisp.NewReader(in.m.Heap, source)
+	r.Source = kind
 	r.FileName, r.Shorthands = m.Value(symLoadFileName), m.Value(symShorthands)
 	r.NoLabels = m.ValueIn(m.Symbol(symReadCircle), m.Buffer()).IsNil()
 	if obarray := m.Value(symObarray); obarray.IsTrue() {
@@ -89,7 +94,7 @@ func (in input) parse(source []byte, multibyte bool) (v lisp.Value, used int, er
 	if noting || in.positioned {
 		pos, counted := 0, 0
 		r.OnSymbol = func(symbol lisp.Value, offset int) lisp.Value {
-			pos += lisp.NewString(source[counted:offset], multibyte).Len()
+			pos += lisp.NewString(source[counted:offset], kind == lisp.MultibyteSource).Len()
 			if counted = offset; in.positioned {
 				return lisp.WithPosition(symbol, in.origin+pos)
 			}
@@ -123,10 +128,11 @@ func noteUnescaped(m *vm.Machine, characters []rune) error {
 func (in input) fromText(b *text.Buffer, from int) (lisp.Value, int, error) {
 	start := min(b.Offset(from), b.MaxOffset())
 	source := b.View(start, b.MaxOffset())[start:b.MaxOffset()]
-	if !b.Multibyte() && !lisp.IsASCII(source) {
-		source = lisp.AppendRawBytes(nil, source)
+	if !b.Multibyte() {
+		v, used, err := in.parse(source, lisp.RawSource)
+		return v, from + used, err
 	}
-	v, used, err := in.parse(source, true)
+	v, used, err := in.parse(source, lisp.MultibyteSource)
 	return v, from + lisp.CountChars(source[:used]), err
 }
 
@@ -177,7 +183,7 @@ func (in input) fromFunction() (lisp.Value, error) {
 			return lisp.Nil, err
 		}
 		if !c.IsChar() {
-			v, _, err := in.parse(source, true)
+			v, _, err := in.parse(source, lisp.MultibyteSource)
 			return v, err
 		}
 		source = lisp.AppendChar(source, rune(c.Int()))
@@ -193,7 +199,7 @@ func (in input) fromFunction() (lisp.Value, error) {
 
 // attempt reads source, which ends in the delimiter c, unless it needs more.
 func (in input) attempt(source []byte, c lisp.Value) (v lisp.Value, done bool, err error) {
-	v, used, err := in.parse(source, true)
+	v, used, err := in.parse(source, lisp.MultibyteSource)
 	if signal, ok := errors.AsType[*lisp.Signal](err); ok && signal.Symbol == symEndOfFile {
 		return lisp.Nil, false, in.m.Spend(len(source))
 	}
