@@ -2,6 +2,7 @@ package oracle_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"elcdbg/internal/dev/oracle"
 	"elcdbg/loader"
+	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
 
@@ -45,7 +47,9 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 		options.Elpa = debianPackages(t, "elpa")
 		args = append(args, "--eval", fmt.Sprintf("(setq package-user-dir %q package-directory-list nil)", options.Elpa), "-f", "package-initialize")
 	}
-	// The machine goes first, as it leaves the folder empty.
+	if f.declares("allowed: t") {
+		options.AllowRun, options.AllowNet, options.AllowWrite = []string{vm.AllPrograms}, []string{"localhost"}, []string{home}
+	}
 	setup := must(loader.NewSetup(t.Context(), options))(t)
 	m := must(setup.Machine(nil, nil))(t)
 	if err := setup.Prepare(m); err != nil {
@@ -57,6 +61,11 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 		forms = append(forms, m.Preview(form, 100))
 		answer, _ := f.answer(m, m.Intern("eval"), form, lisp.T)
 		got = append(got, answer)
+	}
+	m.Close()
+	// Emacs gets the same folder, empty again.
+	if err := errors.Join(os.RemoveAll(home), os.Mkdir(home, 0o700)); err != nil {
+		t.Fatal(err)
 	}
 
 	cmd := emacs.Command(append(args, "--eval", fmt.Sprintf(answerAll, path, oracle.Answerer))...)
@@ -79,7 +88,7 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 func debianPackages(t *testing.T, kind string) string {
 	t.Helper()
 	folder := filepath.Join("/usr/share/emacs/site-lisp", kind)
-	for name := range strings.FieldsSeq("avy buttercup company compat dash f ht markdown-mode paredit s yaml-mode") {
+	for name := range strings.FieldsSeq("avy buttercup company compat dash f flycheck ht magit markdown-mode paredit projectile s yaml-mode") {
 		if found, _ := filepath.Glob(filepath.Join(folder, name+"-[0-9]*")); found == nil {
 			if os.Getenv("ELCDBG_TEST_LIVE") == "1" {
 				t.Fatalf("ELCDBG_TEST_LIVE is set, but elpa-%s is not installed", name)
