@@ -29,7 +29,7 @@ func TestNoChildOutlivesTheRun(t *testing.T) {
 		{"at the end", "run", "nil", nil},
 		{"Ctrl-C in a wait", "run", `(accept-process-output (get-process "p"))`, os.Interrupt},
 		{"Ctrl-C in a call", "run", `(call-process "sleep" nil nil nil "600")`, os.Interrupt},
-		{"Ctrl-C in the debugger", "--batch -c state", `(sleep-for 600)`, os.Interrupt},
+		{"Ctrl-C in the debugger", "--batch -c continue -c state", `(sleep-for 600)`, os.Interrupt},
 		{"SIGTERM", "run", `(sleep-for 600)`, syscall.SIGTERM},
 		{"SIGHUP", "--batch -c continue", `(while t)`, syscall.SIGHUP},
 	} {

@@ -1,6 +1,9 @@
 package lisp
 
-import "math/big"
+import (
+	"math/big"
+	"time"
+)
 
 // FitsFixnum reports whether n is within the range of fixnums.
 func FitsFixnum(n int64) bool { return n<<2>>2 == n }
@@ -11,6 +14,26 @@ func Integer(n int64) Value {
 		return Int(n)
 	}
 	return tagged(big.NewInt(n), KindBignum)
+}
+
+// Lengthy returns what work gives, which is arithmetic on integers of that many bits and
+// touches nothing else. While that takes long it calls poll, and gives up if that fails.
+func Lengthy[T any](bits int, poll func() error, work func() T) (v T, err error) {
+	const quick, glance = 1 << 20, 20 * time.Millisecond
+	if bits < quick {
+		return work(), nil
+	}
+	done := make(chan T, 1)
+	go func() { done <- work() }()
+	for err == nil {
+		select {
+		case v = <-done:
+			return v, nil
+		case <-time.After(glance):
+			err = poll()
+		}
+	}
+	return v, err
 }
 
 // BigInteger returns n as a fixnum if it fits, else as a bignum that keeps n.

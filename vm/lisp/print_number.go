@@ -47,7 +47,13 @@ func (p *printer) bignum(n *big.Int) {
 		p.out = fmt.Appendf(p.out, "#<integer of %d bits>", n.BitLen())
 		return
 	}
-	p.out = n.Append(p.out, 10)
+	digits, _ := Lengthy(n.BitLen(), func() error { // The error stays in p.
+		if p.Poll != nil {
+			p.err = p.Poll(len(p.out))
+		}
+		return p.err
+	}, n.String)
+	p.write(digits)
 }
 
 // AppendFloat appends f as Emacs prints it when float-output-format is format.

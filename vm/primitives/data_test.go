@@ -1,6 +1,7 @@
 package primitives_test
 
 import (
+	"errors"
 	"testing"
 
 	"elcdbg/vm"
@@ -42,5 +43,30 @@ func BenchmarkData(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// Each of these would take a long time.
+func TestLongPrimitivesYieldToAnInterrupt(t *testing.T) {
+	const huge = "(1- (ash 1 20000000))"
+	for _, call := range []string{
+		"sleep-for 600", "string-distance (make-string 900000 ?a) (make-string 900000 ?b)", "expt 7 5000000",
+		"* " + huge + huge, "mod (ash " + huge + " 9000000)" + huge, "floor (ash " + huge + " 9000000)" + huge,
+		"number-to-string " + huge, `format "%d"` + huge, "prin1-to-string " + huge, "string-to-number (make-string 2000000 ?7)",
+	} {
+		interrupt := vm.Def("interrupting", 1, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+			m.Interrupt()
+			return m.CallPrimitive(a[0].Name(), a[1:]...)
+		})
+		m := vm.New(vm.Config{Version: 30, Table: vm.NewTable(append(primitives.Families(), vm.Family{Primitives: []vm.Primitive{interrupt}})...)})
+		m.DefineAll()
+		source := "(progn (setq integer-width 900000000) (interrupting '" + call + "))"
+		_, err := m.Run(func() (lisp.Value, error) {
+			form, _ := lisp.NewReader(m.Heap, []byte(source)).Read()
+			return m.Eval(form, lisp.T)
+		})
+		if !errors.Is(err, vm.ErrInterrupted) {
+			t.Errorf("(%s) ended with %v", call, err)
+		}
 	}
 }

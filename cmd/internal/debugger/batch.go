@@ -88,6 +88,10 @@ func runBatch(cmd *cobra.Command, config session.Config, commands []string) erro
 	out.print(command.Describe(s))
 	status := cli.OK
 	for _, line := range commands {
+		// After Ctrl-C the commands that look still run, but the run does not go on.
+		if s.Stop().Reason == view.Interrupted && command.Advances(line) {
+			break
+		}
 		result, err := command.Execute(s, line)
 		if result.Moved {
 			out.print(command.Describe(s))

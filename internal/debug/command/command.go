@@ -62,6 +62,13 @@ func Execute(s *session.Session, line string) (Result, error) {
 	return result, err
 }
 
+// Advances reports whether a line is one of the commands that go forwards.
+func Advances(line string) bool {
+	name, _ := cutWord(line)
+	c, _ := lookup(name) // What is no command has no name.
+	return slices.ContainsFunc(forwards(), func(other Command) bool { return other.Name == c.Name })
+}
+
 var errUsage = errors.New("bad arguments")
 
 func (c Command) needsArgs() bool { return c.Args != "" && c.Args[0] != '[' }

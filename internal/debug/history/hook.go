@@ -1,6 +1,8 @@
 package history
 
 import (
+	"time"
+
 	"elcdbg/internal/base/heap"
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/vm"
@@ -13,7 +15,9 @@ const (
 	// eventsPerLook is the events between looks at the size of the window.
 	eventsPerLook = 1 << 12
 	// pollsToWait is how long an interrupt waits for a moment that can be replayed.
+	// Where polls are far apart, timeToWait ends that sooner.
 	pollsToWait = 1 << 12
+	timeToWait  = 50 * time.Millisecond
 
 	countedEvents = vm.Entered | vm.Interpreted | vm.Signalled | vm.Thrown
 )
@@ -105,7 +109,10 @@ func (r *run) interrupted(e *vm.Event) error {
 	if !r.h.interrupting.Load() {
 		return nil // meant for a motion that is over
 	}
-	if e.Event != vm.BeforeInstruction && r.polls < pollsToWait {
+	if r.polls == 0 {
+		r.asked = time.Now()
+	}
+	if e.Event != vm.BeforeInstruction && r.polls < pollsToWait && time.Since(r.asked) < timeToWait {
 		r.polls++
 		r.M.Interrupt()
 		return nil

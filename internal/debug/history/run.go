@@ -30,6 +30,7 @@ type run struct {
 	window  window
 	pending Point // gathers what the next point will report
 	polls   int   // since an interrupt was asked for
+	asked   time.Time
 	progress
 
 	kept     checkpoints

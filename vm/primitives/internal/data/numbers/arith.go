@@ -70,20 +70,22 @@ func (op *operator) fold(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if op == division && v == lisp.Int(0) && !sum.IsFloat() {
 			return lisp.Nil, errArith()
 		}
-		sum = op.apply(m, sum, v)
+		if sum, err = op.apply(m, sum, v); err != nil {
+			return lisp.Nil, err
+		}
 	}
 	return withinWidth(m, sum)
 }
 
-func (op *operator) apply(m *vm.Machine, x, y lisp.Value) lisp.Value {
+func (op *operator) apply(m *vm.Machine, x, y lisp.Value) (lisp.Value, error) {
 	if x.IsFixnum() && y.IsFixnum() {
 		if n, ok := op.small(x.Int64(), y.Int64()); ok {
-			return lisp.Integer(n)
+			return lisp.Integer(n), nil
 		}
 	} else if x.IsFloat() || y.IsFloat() {
-		return m.Float(op.float(ToFloat(x), ToFloat(y)))
+		return m.Float(op.float(ToFloat(x), ToFloat(y))), nil
 	}
-	return lisp.BigInteger(op.big(new(big.Int), x.Big(), y.Big()))
+	return compute(m, op.big, x.Big(), y.Big())
 }
 
 func times(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -138,12 +140,12 @@ func adding(step int) vm.Func {
 	}
 }
 
-func remainder(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+func remainder(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	x, y, err := both(integerOrMarker, a)
 	if err != nil {
 		return lisp.Nil, err
 	}
-	return integerRemainder(x, y, false)
+	return integerRemainder(m, x, y, false)
 }
 
 func modulo(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -152,7 +154,7 @@ func modulo(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	if x.IsInteger() && y.IsInteger() {
-		return integerRemainder(x, y, true)
+		return integerRemainder(m, x, y, true)
 	}
 	dividend, divisor := ToFloat(x), ToFloat(y)
 	r := settleNaN(math.Mod(dividend, divisor), negativeNaN, dividend, divisor)
@@ -163,7 +165,7 @@ func modulo(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 // integerRemainder gives its result the sign of y if floored, else that of x.
-func integerRemainder(x, y lisp.Value, floored bool) (lisp.Value, error) {
+func integerRemainder(m *vm.Machine, x, y lisp.Value, floored bool) (lisp.Value, error) {
 	if y == lisp.Int(0) {
 		return lisp.Nil, errArith()
 	}
@@ -174,12 +176,12 @@ func integerRemainder(x, y lisp.Value, floored bool) (lisp.Value, error) {
 		}
 		return lisp.Int(r), nil
 	}
-	divisor := y.Big()
-	r := new(big.Int).Rem(x.Big(), divisor)
-	if floored && r.Sign() == -divisor.Sign() {
-		r.Add(r, divisor)
-	}
-	return lisp.BigInteger(r), nil
+	return compute(m, func(r, x, y *big.Int) *big.Int {
+		if r.Rem(x, y); floored && r.Sign() == -y.Sign() {
+			r.Add(r, y)
+		}
+		return r
+	}, x.Big(), y.Big())
 }
 
 func abs(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -199,11 +201,16 @@ func expt(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		base, power := ToFloat(x), ToFloat(y)
 		return m.Float(settleNaN(pow(base, power), negativeNaN, base, power)), nil
 	}
-	base := x.Big()
+	base, bits := x.Big(), 0.0
 	if base.BitLen() > 1 {
-		if err := checkWidth(m, float64(base.BitLen()-1)*ToFloat(y)); err != nil {
-			return lisp.Nil, err
-		}
+		bits = float64(base.BitLen()-1) * ToFloat(y)
 	}
-	return withinWidth(m, lisp.BigInteger(new(big.Int).Exp(base, y.Big(), nil)))
+	if err := checkWidth(m, bits); err != nil {
+		return lisp.Nil, err
+	}
+	power, err := Lengthy(m, int(bits), func() *big.Int { return new(big.Int).Exp(base, y.Big(), nil) })
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return withinWidth(m, lisp.BigInteger(power))
 }

@@ -50,7 +50,7 @@ func lognot(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	return withinWidth(m, bitXor.apply(m, n, lisp.Int(-1)))
+	return bitXor.fold(m, []lisp.Value{n, lisp.Int(-1)})
 }
 
 func logcount(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {

@@ -20,23 +20,19 @@ func FloatFormat(m *vm.Machine) string {
 	return ""
 }
 
-// Append appends a number as Emacs prints it.
-func Append(m *vm.Machine, text []byte, v lisp.Value) []byte {
-	switch {
-	case v.IsFixnum():
-		return strconv.AppendInt(text, v.Int64(), 10)
-	case v.IsFloat():
-		return lisp.AppendFloat(text, v.Float(), FloatFormat(m))
-	}
-	return v.Bignum().Append(text, 10)
-}
-
 func numberToString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	v, err := number(a[0])
-	if err != nil {
-		return lisp.Nil, err
+	var text []byte
+	switch {
+	case err != nil:
+	case v.IsFixnum():
+		text = strconv.AppendInt(nil, v.Int64(), 10)
+	case v.IsFloat():
+		text = lisp.AppendFloat(nil, v.Float(), FloatFormat(m))
+	default:
+		text, err = Lengthy(m, v.Bignum().BitLen(), func() []byte { return v.Bignum().Append(nil, 10) })
 	}
-	return lisp.NewString(Append(m, nil, v), false).Value(), nil
+	return lisp.NewString(text, false).Value(), err
 }
 
 var decimalPrefix = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE]([-+]?\d+|\+INF|\+NaN))?`)
@@ -85,9 +81,9 @@ func parseInteger(m *vm.Machine, text []byte, base int) (lisp.Value, error) {
 		n, _ := strconv.ParseInt(string(text), base, 64) // no digits make 0
 		return lisp.Int(n), nil
 	}
-	if base == 10 {
-		return lisp.NewReader(m.Heap, text).Read()
-	}
-	n, _ := new(big.Int).SetString(string(text), base) // the caller checked the digits
-	return lisp.BigInteger(n), nil
+	digits := string(text)
+	return Lengthy(m, 4*len(digits), func() lisp.Value {
+		n, _ := new(big.Int).SetString(digits, base) // the caller checked the digits
+		return lisp.BigInteger(n)
+	})
 }

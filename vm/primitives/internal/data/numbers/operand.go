@@ -128,3 +128,18 @@ func Truncated(f float64) lisp.Value {
 	n, _ := big.NewFloat(f).Int(nil)
 	return lisp.BigInteger(n)
 }
+
+// Lengthy is lisp.Lengthy that yields to Ctrl-C, and otherwise takes no step.
+func Lengthy[T any](m *vm.Machine, bits int, work func() T) (T, error) {
+	return lisp.Lengthy(bits, func() (err error) {
+		for err == nil && m.Interrupted() {
+			err = m.Poll()
+		}
+		return err
+	}, work)
+}
+
+// compute gives the integer that op makes of two others, in a way that yields to Ctrl-C.
+func compute(m *vm.Machine, op func(z, x, y *big.Int) *big.Int, x, y *big.Int) (lisp.Value, error) {
+	return Lengthy(m, min(x.BitLen(), y.BitLen()), func() lisp.Value { return lisp.BigInteger(op(new(big.Int), x, y)) })
+}

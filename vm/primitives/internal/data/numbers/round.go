@@ -67,7 +67,11 @@ func (r rounding) quotient(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	divisor, yScale := scaled(y)
 	dividend = new(big.Int).Lsh(dividend, uint(max(xScale-yScale, 0)))
 	divisor = new(big.Int).Lsh(divisor, uint(max(yScale-xScale, 0)))
-	return withinWidth(m, lisp.BigInteger(r.divideBig(dividend, divisor)))
+	q, err := compute(m, r.divideBig, dividend, divisor)
+	if err != nil {
+		return lisp.Nil, err
+	}
+	return withinWidth(m, q)
 }
 
 // scaled returns a finite number as n × 2**exponent.
@@ -91,8 +95,8 @@ func (r rounding) divideSmall(x, y int64) int64 {
 	return q + 1
 }
 
-func (r rounding) divideBig(x, y *big.Int) *big.Int {
-	q, rest := new(big.Int).QuoRem(x, y, new(big.Int))
+func (r rounding) divideBig(z, x, y *big.Int) *big.Int {
+	q, rest := z.QuoRem(x, y, new(big.Int))
 	direction := x.Sign() * y.Sign()
 	if rest.Sign() != 0 && r.away(direction < 0, q.Bit(0) != 0, rest.Lsh(rest, 1).CmpAbs(y)) {
 		q.Add(q, big.NewInt(int64(direction)))

@@ -23,20 +23,24 @@ func (f *formatter) number(s *spec, v lisp.Value) error {
 	start, x := len(f.out), numbers.ToFloat(v)
 	finite, fractional := x-x == 0, s.verb == 'e' || s.verb == 'f' || s.verb == 'g'
 	var digits int
+	var err error
 	switch {
 	case fractional && finite:
 		digits = f.float(s, v)
 	case !fractional && v.IsInteger():
-		digits = f.integer(s, v)
+		digits, err = f.integer(s, v)
 	case finite:
 		if s.precision == 0 && s.base() == 10 {
 			s.precision = 1 // of a float, even a zero is shown
 		}
-		digits = f.integer(s, numbers.Truncated(x))
+		digits, err = f.integer(s, numbers.Truncated(x))
 	case fractional || s.base() == 10:
 		f.nonFinite(s, x)
 	default:
 		return lisp.NewSignal(symOverflowError)
+	}
+	if err != nil {
+		return err
 	}
 	if s.zero && !s.left && (finite || v.IsInteger() && !fractional) && (fractional || s.precision < 0) {
 		f.fill(digits, '0', s.width-(len(f.out)-start))
@@ -75,7 +79,7 @@ func (f *formatter) nonFinite(s *spec, x float64) {
 }
 
 // integer writes v, and returns where its digits start.
-func (f *formatter) integer(s *spec, v lisp.Value) int {
+func (f *formatter) integer(s *spec, v lisp.Value) (int, error) {
 	base, zero := s.base(), v == lisp.Int(0)
 	if base != 10 && v.IsFixnum() && v.Int() < 0 && f.m.Value(symBinaryAsUnsigned).IsTrue() {
 		v = lisp.Integer(v.Int64() & (2*lisp.MaxFixnum + 1))
@@ -86,7 +90,11 @@ func (f *formatter) integer(s *spec, v lisp.Value) int {
 	}
 	start := len(f.out)
 	if !v.IsFixnum() {
-		f.out = new(big.Int).Abs(v.Bignum()).Append(f.out, base)
+		digits, err := numbers.Lengthy(f.m, v.Bignum().BitLen(), func() string { return new(big.Int).Abs(v.Bignum()).Text(base) })
+		if err != nil {
+			return 0, err
+		}
+		f.out = append(f.out, digits...)
 	} else if !zero || s.precision != 0 {
 		f.out = strconv.AppendInt(f.out, max(v.Int64(), -v.Int64()), base)
 	}
@@ -101,7 +109,7 @@ func (f *formatter) integer(s *spec, v lisp.Value) int {
 	if s.sharp && base == 8 && !bytes.HasPrefix(f.out[start:], []byte("0")) {
 		f.fill(start, '0', 1)
 	}
-	return start
+	return start, nil
 }
 
 // float writes the finite v, and returns where its digits start.
