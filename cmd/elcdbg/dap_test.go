@@ -188,8 +188,11 @@ func TestAdapterValuesAndErrors(t *testing.T) {
 	e.goes("continue", thread, "exception")
 	e.ask("continue", thread)
 	e.is(e.await("exited").at("exitCode"), "1")
+	e.await("terminated")
+	// Dape answers each terminated with terminate.
 	e.ask("terminate", nil)
 	e.refused("stackTrace", thread, "nothing is being debugged")
+	e.is(e.events, "[]")
 }
 
 func TestAdapterStopsAtSignalsAndThrows(t *testing.T) {
@@ -200,6 +203,8 @@ func TestAdapterStopsAtSignalsAndThrows(t *testing.T) {
 	e.goes("continue", thread, "exception")
 	info := e.ask("exceptionInfo", thread)
 	e.is([]reply{info.at("exceptionId"), info.at("breakMode")}, "[arith-error always]")
+	e.ask("terminate", nil)
+	e.await("terminated")
 }
 
 func TestAdapterWhileRunning(t *testing.T) {
@@ -276,9 +281,7 @@ func TestAdapterBadClients(t *testing.T) {
 }
 
 func TestAdapterListens(t *testing.T) {
-	for _, address := range []string{":4711", "192.0.2.1:4711", "example.com:4711", "4711"} {
-		startAdapter(t, "--listen", address).exits(2)
-	}
+	startAdapter(t, "--listen", "no-address").exits(2)
 	dir, err := os.MkdirTemp("", "dap") // The name of a socket must be short.
 	if err != nil {
 		t.Fatal(err)

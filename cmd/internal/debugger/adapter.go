@@ -44,23 +44,31 @@ func Adapt(cmd *cobra.Command, common *cli.Flags, address string) error {
 	return dap.Serve(conn, conn, launcher)
 }
 
-// listen takes only what other computers cannot reach, as a client can run any code.
 func listen(address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
-	if strings.ContainsAny(address, `/\`) {
-		listener, err := net.Listen("unix", address)
-		if err == nil {
-			err = os.Chmod(address, 0o600)
-		}
-		return listener, err
+	network, address, err := localAddress(address)
+	if err != nil {
+		return nil, err
 	}
+	listener, err := net.Listen(network, address)
+	if err == nil && network == "unix" {
+		err = os.Chmod(address, 0o600)
+	}
+	return listener, err
+}
+
+// localAddress takes only what other computers cannot reach, as a client can run any code.
+func localAddress(text string) (network, address string, err error) {
+	if strings.ContainsAny(text, `/\`) {
+		return "unix", text, nil
+	}
+	host, port, err := net.SplitHostPort(text)
 	if host == "localhost" {
 		host = "127.0.0.1"
 	}
 	if ip, bad := netip.ParseAddr(host); err != nil || bad != nil || !ip.IsLoopback() {
-		return nil, fmt.Errorf("%q is neither on loopback, like localhost:4711, nor the path of a socket, like ./socket", address)
+		return "", "", fmt.Errorf("%q is neither on loopback, like localhost:4711, nor the path of a socket, like ./socket", text)
 	}
-	return net.Listen("tcp", net.JoinHostPort(host, port))
+	return "tcp", net.JoinHostPort(host, port), nil
 }
 
 // launch is a dap.Launcher.

@@ -111,7 +111,7 @@ func (s *server) start(r request, l launch) {
 		return
 	}
 	config.Host, config.Log, config.Source, config.Wait = s.wire, s.Notice, true, true
-	s.launched, s.runner, s.threads = l, session.NewRunner(config), nil
+	s.launched, s.runner, s.threads, s.terminated = l, session.NewRunner(config), nil, false
 	s.debuggee = newDebuggee(s.runner.Session, s.client, l)
 	s.waiting = append(s.waiting, &job{
 		work: func(d *debuggee) error { return d.Start() },
@@ -149,6 +149,7 @@ func (s *server) restart(r request) {
 			return
 		}
 	}
+	s.terminated = false
 	s.interrupt()
 	s.respond(r, nil, nil)
 	s.move((*debuggee).restart, false)

@@ -34,7 +34,8 @@ type server struct {
 	waiting []*job
 	threads []protocol.Thread // as of the last job
 	asking  bool              // the program waits for an answer
-	ended   bool
+	// terminated says that the client knows the session to be over.
+	terminated, ended bool
 }
 
 // A job is work on the session.
@@ -88,6 +89,14 @@ func Serve(in io.Reader, out io.Writer, launcher Launcher) error {
 		s.next()
 	}
 	return nil
+}
+
+// event sends terminated only once, as a client may answer it with terminate.
+func (s *server) event(name string, body any) {
+	if name != "terminated" || !s.terminated {
+		s.wire.event(name, body)
+	}
+	s.terminated = s.terminated || name == "terminated"
 }
 
 // drop ends the session, if there is one.
