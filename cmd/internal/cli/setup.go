@@ -17,6 +17,10 @@ func (f *Flags) Open(cmd *cobra.Command, args []string) (*loader.Setup, error) {
 	if len(args) == 0 {
 		return f.Setup(cmd, nil)
 	}
+	args, err := f.Resolve(cmd, args)
+	if err != nil {
+		return nil, err
+	}
 	file, err := f.OpenFile(cmd, args[0])
 	if err != nil {
 		return nil, err

@@ -97,6 +97,9 @@ func launch(parent *cobra.Command, common cli.Flags, dir string, args []string, 
 	case d.isIdle(args):
 		return config, errors.New(`nothing to debug; give "program", "expression", "keys" or "capture"`)
 	}
+	if args, err = d.Flags.Resolve(cmd, args); err != nil {
+		return config, err
+	}
 	config, err = d.configure(cmd, args)
 	config.Store, config.CheckAtOnce = nil, false // The editor keeps the breakpoints.
 	return config, err

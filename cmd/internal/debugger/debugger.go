@@ -65,7 +65,11 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 	if d.isIdle(args) && !d.batch {
 		return cmd.Help()
 	}
-	if err := checkNotSubcommand(cmd, args); err != nil {
+	args, err := d.Flags.Resolve(cmd, args)
+	if err == nil {
+		err = checkNotSubcommand(cmd, args)
+	}
+	if err != nil {
 		return err
 	}
 	config, err := d.configure(cmd, args)
@@ -112,7 +116,7 @@ func checkNotSubcommand(cmd *cobra.Command, args []string) error {
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	return fmt.Errorf("%q is no subcommand and no file%s", args[0], near.Suggestion(args[0], names))
+	return fmt.Errorf("%q is no subcommand and no file or library%s", args[0], near.Suggestion(args[0], names))
 }
 
 // storeFor returns nil if there is nowhere to keep breakpoints.

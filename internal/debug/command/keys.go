@@ -46,6 +46,14 @@ const (
 	CursorFirst
 	CursorLast
 	Zoom
+	HidePane
+	ListPanes
+	Taller
+	Shorter
+	Wider
+	Narrower
+	ResetPanes
+	ListNotices
 	Interrupt
 	Suspend
 	Redraw
@@ -61,6 +69,14 @@ func ScreenKeys() []Key {
 		{Names: []string{"tab"}, Help: "next pane", Action: NextPane},
 		{Names: []string{"shift+tab"}, Help: "previous pane", Action: PreviousPane},
 		{Names: []string{"z"}, Help: "give the pane the whole screen", Action: Zoom},
+		{Names: []string{"H"}, Help: "hide the pane", Action: HidePane},
+		{Names: []string{"P"}, Help: "choose which panes are shown", Action: ListPanes},
+		{Names: []string{"+"}, Help: "make the pane taller", Action: Taller},
+		{Names: []string{"-"}, Help: "make it shorter", Action: Shorter},
+		{Names: []string{">"}, Help: "make it wider", Action: Wider},
+		{Names: []string{"<"}, Help: "make it narrower", Action: Narrower},
+		{Names: []string{"="}, Help: "show all panes, at their usual sizes", Action: ResetPanes},
+		{Names: []string{"!"}, Help: "list the notices so far", Action: ListNotices},
 		{Names: []string{"enter"}, Help: "open or follow", Action: Open},
 		{Names: []string{"esc", "ctrl+g"}, Help: "close or go back", Action: Close},
 		{Names: []string{"j", "down", "ctrl+n"}, Help: "move down", Action: CursorDown},

@@ -61,7 +61,7 @@ func Describe(s *session.Session) string {
 	if len(snap.Frames) > 0 {
 		report = append(report, "  "+place(snap.Frames[snap.Selected])+"  "+snap.Explanation)
 	}
-	if line := currentLine(snap.Code); line != "" {
+	if line := currentLine(snap.Code, snap.Stop.Form); line != "" {
 		report = append(report, "  "+line)
 	}
 	for _, note := range snap.Stop.Notes {
@@ -184,9 +184,22 @@ func showBuffer(snap *view.Snapshot) []string {
 	}
 	head := fmt.Sprintf("%s: point %d, size %d", b.Name, b.Point, b.Size) +
 		when(b.End-b.Begin < b.Size, fmt.Sprintf(", narrowed to %d-%d", b.Begin, b.End))
+	head += when(b.Mark > 0, fmt.Sprintf(", mark %d", b.Mark)) + when(b.Mark > 0 && b.Active, " (active)")
 	text := []rune(b.Text)
 	point := b.Point - b.Start
-	return append([]string{head}, strings.Split(string(text[:point])+"▮"+string(text[point:]), "\n")...)
+	list := append([]string{head}, strings.Split(string(text[:point])+"▮"+string(text[point:]), "\n")...)
+	const most = 20
+	layers, distance := slices.Clone(b.Layers), func(l view.Layer) int { return max(0, l.From-b.Point, b.Point-l.To) }
+	slices.SortStableFunc(layers, func(x, y view.Layer) int { return distance(x) - distance(y) })
+	layers = layers[:min(len(layers), most)]
+	slices.SortStableFunc(layers, func(x, y view.Layer) int { return x.From - y.From })
+	for _, l := range layers {
+		list = append(list, l.String())
+	}
+	if more := len(b.Layers) - most; more > 0 {
+		list = append(list, fmt.Sprintf("… and %d more, further from point", more))
+	}
+	return list
 }
 
 func listTree(nodes []view.Node) []string {

@@ -14,7 +14,7 @@ import (
 
 func source(s *session.Session, args string) (Result, error) {
 	err := s.UseSource()
-	code := s.Snapshot().Code
+	code, form := s.Snapshot().Code, s.Stop().Form
 	if args != "" {
 		code, err = s.Listing(args)
 	}
@@ -23,7 +23,7 @@ func source(s *session.Session, args string) (Result, error) {
 	} else if code == nil || code.Source == nil {
 		return lines("source maps are on"), nil
 	}
-	return lines(listSource(code)...), nil
+	return lines(listSource(code, form)...), nil
 }
 
 func stages(s *session.Session, function string) (Result, error) {
@@ -33,7 +33,7 @@ func stages(s *session.Session, function string) (Result, error) {
 
 // listSource gives the lines around the current form, or those of the whole
 // code if it is not running.
-func listSource(code *view.Code) []string {
+func listSource(code *view.Code, stopped view.Span) []string {
 	const context = 4
 	source := code.Source
 	if source.Problem != "" {
@@ -41,7 +41,7 @@ func listSource(code *view.Code) []string {
 	}
 	var form view.Span
 	if code.Current >= 0 {
-		form = code.Lines[code.Current].Form
+		form = cmp.Or(stopped, code.Lines[code.Current].Form)
 	}
 	first, last := max(1, form.Line-context), min(len(source.Lines), form.Line+context)
 	if form.Line == 0 {
@@ -73,11 +73,11 @@ func underline(text []rune, form view.Span) string {
 }
 
 // currentLine returns the source line of the instruction in view, or "".
-func currentLine(code *view.Code) string {
+func currentLine(code *view.Code, stopped view.Span) string {
 	if code == nil || code.Source == nil || code.Current < 0 || code.Lines[code.Current].Form.Line == 0 {
 		return ""
 	}
-	n := code.Lines[code.Current].Form.Line
+	n := cmp.Or(stopped, code.Lines[code.Current].Form).Line
 	return fmt.Sprintf("%s:%d  %s", code.Source.File, n, safetext.Expanded(strings.TrimSpace(code.Source.Lines[n-1]), 0))
 }
 

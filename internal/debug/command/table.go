@@ -48,6 +48,13 @@ func forwards() []Command {
 	}, {
 		Name: "next-line", Aliases: []string{"l"}, Args: "[N]", Help: "run to another source line, over calls",
 		Keys: runs("next-line", "l"), run: repeated((*session.Session).NextLine),
+	}, {
+		Name: "step-form", Aliases: []string{"."}, Args: "[N]", Help: "run to before or after a source form",
+		Detail: "After a form or a variable it shows the value, as Edebug does. It enters calls as `step-line` does.",
+		Keys:   runs("step-form", "."), run: repeated((*session.Session).StepForm),
+	}, {
+		Name: "next-form", Aliases: []string{"]"}, Args: "[N]", Help: "run over a source form, and show its value",
+		Keys: runs("next-form", "]"), run: repeated((*session.Session).NextForm),
 	}}
 }
 
@@ -61,6 +68,9 @@ func backwards() []Command {
 	}, {
 		Name: "previous-line", Args: "[N]", Help: "go back to the start of the source line before, over calls",
 		run: repeated((*session.Session).PreviousLine),
+	}, {
+		Name: "back-form", Aliases: []string{","}, Args: "[N]", Help: "go back to before or after a source form",
+		Keys: runs("back-form", ","), run: repeated((*session.Session).BackForm),
 	}, {
 		Name: "reverse-finish", Aliases: []string{"F", "rf"}, Args: "[N]", Help: "go back to the call of this frame",
 		Keys: runs("reverse-finish", "F"), run: repeated((*session.Session).ReverseFinish),
@@ -117,7 +127,7 @@ func looking() []Command {
 		complete: symbols, run: printValue,
 	}, {
 		Name: "inspect", Args: "EXPR", Help: "show a value as a tree",
-		Detail:   "Records have their slots' names, and objects that are `eq` share a mark such as `#1`.",
+		Detail:   "Records have their slots' names, keymaps their keys', and objects that are `eq` share a mark such as `#1`.",
 		complete: symbols, run: inspect,
 	}, {
 		Name: "display", Args: "EXPR", Help: "print EXPR at each stop",
@@ -159,7 +169,7 @@ func looking() []Command {
 	}, {
 		Name: "jumps", Help: "show the jumps and how often each was taken", run: showing(listJumps),
 	}, {
-		Name: "buffer", Help: "show the current buffer around point", run: showing(showBuffer),
+		Name: "buffer", Help: "show the current buffer around point, with properties and overlays", run: showing(showBuffer),
 	}, {
 		Name: "processes", Help: "list the programs and connections, and what was not allowed", run: listProcesses,
 	}, {
@@ -210,7 +220,7 @@ func general() []Command {
 		Detail: "Breakpoints and displays stay.",
 		Keys:   runs("restart", "r"), run: plain((*session.Session).Restart),
 	}, {
-		Name: "functions", Help: "list the file's functions", run: listFunctions,
+		Name: "functions", Help: "list the functions of the file and its package", run: listFunctions,
 	}, {
 		Name: "help", Aliases: []string{"h", "?"}, Args: "[COMMAND]", Help: "list the commands, or explain one",
 		Keys:     []Key{{Names: []string{"?"}, Help: "help", Action: ShowHelp}},

@@ -63,6 +63,9 @@ type Scope struct {
 	env    lisp.Value // of interpreted code
 }
 
+// With returns the scope with more variables.
+func (sc Scope) With(locals []Local) Scope { return Scope{slices.Concat(sc.locals, locals), sc.env} }
+
 // ScopeOf returns the variables that expr may use in the frame at an index.
 func (p *Program) ScopeOf(frame int, expr string) Scope { return p.scopeWith(p.Locals, frame, expr) }
 

@@ -17,15 +17,24 @@ type Blame struct {
 	// index of theirs, else -1; they stand for the objects that they hold then.
 	At    history.Moment
 	Frame int
+	// Objects, if set, names more of those. It is asked again after each replay.
+	Objects func() []inspect.Local
 	// Only changes before this count.
 	Before history.Moment
 }
 
+// IsLocal reports whether the expression has a meaning only at b.At.
+func (b Blame) IsLocal() bool { return b.Frame >= 0 || b.Objects != nil }
+
 func (b Blame) scope(p *inspect.Program) inspect.Scope {
-	if b.Frame < 0 {
-		return inspect.Global
+	scope := inspect.Global
+	if b.Frame >= 0 {
+		scope = p.ScopeOf(b.Frame, b.Expr)
 	}
-	return p.ScopeOf(b.Frame, b.Expr)
+	if b.Objects != nil {
+		scope = scope.With(b.Objects())
+	}
+	return scope
 }
 
 // Answer returns the change, or nil if this phase has made none. The run must be at b.At.
@@ -34,7 +43,7 @@ func (b Blame) Answer(h *history.History) (*history.Alteration, error) {
 	switch {
 	case now.Failed:
 		return nil, h.Program().EvalWith(b.scope(h.Program()), b.Expr, func(lisp.Value) error { return nil })
-	case now.Other && b.Frame >= 0:
+	case now.Other && b.IsLocal():
 		return nil, errors.New("this depends both on a lexical variable and on the state of buffers or the like; " +
 			"reach the object from a global variable, or blame a position")
 	case now.Other:

@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/internal/debug/query"
+	"elcdbg/internal/debug/view"
 	"elcdbg/vm/lisp"
 )
 
@@ -42,12 +44,43 @@ func (s *Session) Blame(text string) error {
 	return errors.New("say what to blame: an expression, or a position with or without a property")
 }
 
+// BlamePart is Blame for the value that ref names, or for the part of it at ref.Path.
+func (s *Session) BlamePart(ref view.Ref) error {
+	whole, frame := map[view.Area]string{view.InExpr: ref.Text, view.InStack: "$" + strconv.Itoa(ref.Index)}[ref.Area], s.selected
+	if bindings := s.program().Bindings(); ref.Area == view.InBinding && ref.Index < len(bindings) {
+		// A binding that another hides cannot be reached by its name.
+		symbol := bindings[ref.Index].Symbol
+		if symbol != nil && slices.IndexFunc(bindings, func(b inspect.Binding) bool { return b.Symbol == symbol }) == ref.Index {
+			whole = s.machine().Prin1(symbol.Value())
+		}
+	}
+	access := func() (expr string, objects []inspect.Local, err error) {
+		err = s.withIn(frame, ref, func(v lisp.Value) error {
+			expr, objects = s.viewer().Access(v, whole, ref.Path)
+			return nil
+		})
+		return expr, objects, err
+	}
+	s.h.Calm()
+	expr, objects, err := access()
+	if err != nil {
+		return err
+	} else if objects == nil || !s.h.Here().Active {
+		return s.Blame(expr)
+	}
+	s.prepare()
+	return s.blameValue(trail{}, query.Blame{Expr: expr, At: s.h.Here().Moment, Frame: frame, Before: history.Forever, Objects: func() []inspect.Local {
+		_, objects, _ := access() // It did not fail at this moment before.
+		return objects
+	}})
+}
+
 func (s *Session) usesLocals(expr string) bool {
 	return s.selected >= 0 && s.program().Uses(s.program().ScopeOf(s.selected, expr), expr)
 }
 
 func (s *Session) blameValue(t trail, b query.Blame) error {
-	if b.Frame < 0 {
+	if !b.IsLocal() {
 		b.At = s.h.Here().Moment
 	}
 	var found *history.Alteration
@@ -58,7 +91,7 @@ func (s *Session) blameValue(t trail, b query.Blame) error {
 	if found == nil {
 		again := b.Before != history.Forever
 		return s.noAnswer(err, "nothing "+phrase.When(again, "earlier ")+"in this run changed the value of "+b.Expr+
-			phrase.When(b.Frame >= 0 && !again, `; "origin" goes to where a variable got its value`))
+			phrase.When(b.IsLocal() && !again, `; "origin" goes to where a variable got its value`))
 	}
 	b.Before, t.blame = found.Moment, &b
 	return s.arriveAtChange(t, found.Site, found.Describe(b.Expr)+" here")

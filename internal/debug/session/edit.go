@@ -10,6 +10,7 @@ import (
 
 func (s *Session) amend(e history.Edit) error {
 	s.prepare()
+	s.runs++
 	return s.orReturn(s.h.Amend(e))
 }
 

@@ -13,12 +13,20 @@ import (
 
 // with gives use the value that ref names.
 func (s *Session) with(ref view.Ref, use func(lisp.Value) error) error {
+	s.h.Calm()
+	return s.withIn(s.selected, ref, use)
+}
+
+// withIn is with for the frame at an index, which may be -1.
+func (s *Session) withIn(frame int, ref view.Ref, use func(lisp.Value) error) error {
 	var values []lisp.Value
-	f, hasFrame := s.selectedFrame()
+	f := vm.Frame{Kind: vm.FormFrame}
+	if frame >= 0 {
+		f = s.machine().Frame(frame)
+	}
 	switch ref.Area {
 	case view.InExpr:
-		s.h.Calm()
-		return s.program().EvalIn(s.selected, ref.Text, use)
+		return s.program().EvalIn(frame, ref.Text, use)
 	case view.InResult:
 		if p := s.h.Here(); p.Halts() {
 			if v, failed := p.Condition(); failed || p.Err == nil {
@@ -38,7 +46,7 @@ func (s *Session) with(ref view.Ref, use func(lisp.Value) error) error {
 	case view.InConstant:
 		if code, ok := s.program().AnyCodeNamed(ref.Text); ok && ref.Text != "" {
 			values = code.Constants
-		} else if hasFrame && f.Kind == vm.CodeFrame {
+		} else if f.Kind == vm.CodeFrame {
 			values = inspect.ConstantsOf(f)
 		}
 	}

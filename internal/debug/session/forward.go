@@ -160,11 +160,11 @@ func (s *Session) Repeat(n int, motion func(*Session) error) error {
 	for i := range n {
 		// What is kept for going back, and for marking changes, costs as much as the stack is deep.
 		const unhurried = 3
-		from := s.h.Here().Moment
+		from, form := s.h.Here().Moment, s.trail.form
 		s.hurrying = i < n-unhurried
 		err, hurried := motion(s), s.hurrying
 		s.hurrying = false
-		if p := s.h.Here(); err != nil || p.Moment == from || p.Halts() || s.stop.Reason == view.Interrupted || s.h.Interrupted() {
+		if p := s.h.Here(); err != nil || p.Moment == from && s.trail.form == form || p.Halts() || s.stop.Reason == view.Interrupted || s.h.Interrupted() {
 			if hurried {
 				s.updateDisplays()
 			}

@@ -26,7 +26,7 @@ func (s *Session) Snapshot() *view.Snapshot {
 	snap := s.viewerWithFindings().Snapshot(s.selected, s.previous)
 	snap.Stop, snap.Progress, snap.Output = s.Stop(), s.position(), s.h.Output()
 	snap.Displays, snap.Breakpoints = append(snap.Displays, s.displays...), s.Breakpoints()
-	snap.Stages = s.stages.byFunction
+	snap.Stages, snap.Run, snap.Blaming = s.stages.byFunction, s.runs, s.trail.blame != nil || s.trail.text != nil
 	if calls := s.h.Calls(); len(calls) > 0 {
 		snap.Expr = calls[len(calls)-1]
 	}
@@ -72,7 +72,7 @@ func (s *Session) Listing(name string) (*view.Code, error) {
 	return s.viewerWithFindings().Listing(name)
 }
 
-// Functions lists the code objects of the file, in its order.
+// Functions lists those of the file and its package; see view.Viewer.Functions.
 func (s *Session) Functions() []view.Function {
 	if s.config.Offers != nil {
 		return slices.Clone(s.config.Offers)

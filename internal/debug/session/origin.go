@@ -22,6 +22,7 @@ type trail struct {
 	asked  string // what was blamed
 	blame  *query.Blame
 	text   *query.TextBlame
+	form   *formPlace
 }
 
 // Origin goes back to the instruction that made a value. What is "", a slot such as "2" or

@@ -75,6 +75,7 @@ type Session struct {
 	trail    trail
 	hurrying bool // a motion is one of many, and not the last
 	previous view.Past
+	runs     int // see view.Snapshot.Run
 
 	displays    []view.Display
 	lastDisplay int
@@ -152,7 +153,7 @@ func (s *Session) reload() error {
 	}
 	if err == nil {
 		s.checkup, s.previous = planCheck(s.config, setup), view.Past{}
-		s.stages.byFunction = nil
+		s.stages.byFunction, s.runs = nil, s.runs+1
 	}
 	return err
 }
@@ -210,6 +211,7 @@ func (s *Session) Call(text string) error {
 		return err
 	}
 	s.prepare()
+	s.runs++
 	if err := s.orReturn(s.h.Call(expr)); errors.Is(err, history.ErrNotLoaded) {
 		return fmt.Errorf("%w: %s", err, s.stop.Summary)
 	} else if err != nil {

@@ -138,7 +138,7 @@ func (s *Session) Select(n int) error {
 	} else if n < 0 || n >= len(calls) {
 		return fmt.Errorf("there is no frame %d: the outermost is %d", n, len(calls)-1)
 	}
-	s.selected, s.chosen, s.trail, s.stop.Notes = calls[n], true, trail{}, nil
+	s.selected, s.chosen, s.trail, s.stop.Notes, s.stop.Form = calls[n], true, trail{}, nil, view.Span{}
 	s.updateDisplays()
 	return nil
 }

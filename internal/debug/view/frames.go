@@ -17,6 +17,7 @@ const framesWithArgs = 200
 type Past struct {
 	stacks   map[frameKey][]string
 	bindings []Binding
+	buffer   *pastBuffer
 }
 
 type frameKey struct {
@@ -36,7 +37,7 @@ func (w Viewer) Remember() Past {
 		}
 		p.stacks[frameKey{i, f.Entered}] = values
 	}
-	p.bindings = w.viewBindings(nil)
+	p.bindings, p.buffer = w.viewBindings(nil), w.rememberBuffer()
 	return p
 }
 

@@ -23,7 +23,7 @@ func (w Viewer) Part(label string, v lisp.Value) Part {
 	case v.HasSlots() && v.Func() == nil:
 		p.Size = len(v.Slots())
 	default:
-		if n, err := lisp.Length(v); err == nil {
+		if n, err := lisp.Length(v); err == nil && !isKeymap(v) {
 			p.Size = n
 			break
 		}

@@ -20,6 +20,11 @@ type Snapshot struct {
 	// Mapping is set once source maps are in use.
 	Mapping bool
 
+	// Run changes whenever the moments that were listed before may mean something else.
+	Run int
+	// Blaming is set where blame has led, and can go further back.
+	Blaming bool
+
 	Stop     Stop
 	Progress Progress
 
@@ -77,6 +82,8 @@ type Stop struct {
 	Loading bool
 	// Within is the filter, sentinel, timer or thread that runs, or "".
 	Within string
+	// Form is the one that a motion by forms has stopped before or after, or zero.
+	Form Span
 }
 
 // Progress is a place in a run, in instructions.
@@ -230,27 +237,6 @@ type Breakpoint struct {
 	ID      int
 	Hits    int
 	Warning string // why it cannot fire, as things stand
-}
-
-// Buffer is the part of the current buffer around point.
-type Buffer struct {
-	Name       string
-	Text       string // whole lines, unless they are very long
-	Start      int    // the position of Text's first character; each rune is one position
-	FirstLine  int    // the number of Text's first line
-	Point      int
-	Begin, End int // of the accessible portion
-	Size       int
-}
-
-// Function is an entry in the list of the file's functions.
-type Function struct {
-	Name      string
-	Signature string
-	Kind      string // such as "function", "macro" or "lambda"
-	Callable  bool   // it can be called by this name
-	Spelling  string // of that name in Lisp, with any escapes
-	Call      string // if set, the text that calls it with the arguments of a backtrace
 }
 
 // Area is a place that holds values.

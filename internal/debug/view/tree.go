@@ -94,6 +94,11 @@ func (w Viewer) PartAt(v lisp.Value, path string) lisp.Value {
 func (w Viewer) partsOf(v lisp.Value) (string, iter.Seq2[string, lisp.Value]) {
 	switch v.Kind() {
 	case lisp.KindCons:
+		if isKeymap(v) {
+			return "keymap", func(yield func(string, lisp.Value) bool) {
+				keymapParts(v)(func(event, binding lisp.Value) bool { return yield(w.keyName(event), binding) })
+			}
+		}
 		return describeList(v), listParts(v)
 	case lisp.KindVector, lisp.KindCharTable, lisp.KindSubCharTable:
 		if len(v.Slots()) > 0 {

@@ -4,7 +4,6 @@ package view
 import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/inspect"
-	"elcdbg/loader"
 	"elcdbg/vm"
 )
 
@@ -49,19 +48,6 @@ func (w Viewer) Snapshot(selected int, past Past) *Snapshot {
 	if f.Kind == vm.CodeFrame {
 		snap.Code, snap.Locals = w.viewRunning(f), w.viewLocals(f)
 	}
-	snap.Buffer = w.viewBuffer(f)
+	snap.Buffer = w.viewBuffer(f, past.buffer)
 	return snap
-}
-
-// Functions lists the code objects of the file, in its order.
-func (w Viewer) Functions() []Function {
-	var list []Function
-	for _, f := range w.FileFunctions() {
-		list = append(list, Function{
-			Name: f.Name, Signature: f.Signature(f.Doc()), Kind: string(f.Kind),
-			Callable: (f.Kind == loader.Defun || f.Kind == loader.Macro) && f.Name == f.Symbol.Name(),
-			Spelling: w.M.Prin1(f.Symbol),
-		})
-	}
-	return list
 }
