@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"elcdbg/internal/base/pathname"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -39,8 +41,24 @@ func currentProcess(options Options) (p process, err error) {
 	p.host, _ = os.Hostname()
 	// Lisp takes the first entry of a name.
 	p.env = slices.Concat(options.Env, os.Environ())
+	if runtime.GOOS == "windows" {
+		p.env = asOnWindows(p.env)
+	}
 	p.dir, err = filepath.Abs(options.Dir)
 	return p, err
+}
+
+// asOnWindows does to an environment what Emacs does there when it starts.
+func asOnWindows(env []string) []string {
+	for i, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") {
+			env[i] = "PATH=" + value
+		}
+	}
+	if os.Getenv("HOME") == "" {
+		env = append(env, "HOME="+cmp.Or(os.Getenv("APPDATA"), "C:/"))
+	}
+	return env
 }
 
 // surroundings is what a Setup found out by looking around it, as the log keeps it.
@@ -79,7 +97,7 @@ func getenv(m *vm.Machine, env []lisp.Value, name string) string {
 
 // asFolder returns the name of a folder as Lisp keeps it, with a final slash.
 func asFolder(name string) lisp.Value {
-	return lisp.Str(strings.TrimSuffix(filepath.ToSlash(name), "/") + "/")
+	return lisp.Str(pathname.Of(name).AsDirectory(filepath.ToSlash(name)))
 }
 
 func stringList(items []string) lisp.Value {
@@ -97,6 +115,13 @@ func (p process) install(m *vm.Machine, program string) {
 	if own := m.Value(m.Intern("exec-directory")).Str(); own != nil {
 		execPath = append(execPath, strings.TrimSuffix(own.String(), "/"))
 	}
+	shell := "/bin/sh"
+	if platform := pathname.Of(p.dir); platform.Drives && len(execPath) > 0 {
+		for i, folder := range execPath {
+			execPath[i] = platform.Normal(folder)
+		}
+		shell = execPath[len(execPath)-1] + "/cmdproxy.exe" // Emacs's own
+	}
 	seconds := p.started.Unix()
 	started := lisp.List(lisp.Int(seconds>>16), lisp.Int(seconds&0xFFFF), lisp.Int(p.started.Nanosecond()/1000), lisp.Int(0))
 	for _, variable := range []struct {
@@ -109,7 +134,7 @@ func (p process) install(m *vm.Machine, program string) {
 		{"command-line-args", lisp.List(lisp.Str(program))},
 		{"command-line-default-directory", asFolder(p.dir)},
 		{"temporary-file-directory", asFolder(cmp.Or(getenv(m, env, "TMPDIR"), getenv(m, env, "TMP"), getenv(m, env, "TEMP"), p.temporary))},
-		{"shell-file-name", lisp.Str(cmp.Or(getenv(m, env, "SHELL"), "/bin/sh"))},
+		{"shell-file-name", lisp.Str(cmp.Or(getenv(m, env, "SHELL"), shell))},
 		{"system-name", lisp.Str(p.host)},
 		{"before-init-time", started},
 		{"after-init-time", started},

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"elcdbg/internal/base/emacs"
+	"elcdbg/internal/base/pathname"
 	"elcdbg/loader/internal/image"
 	"elcdbg/loader/internal/loading"
 	"elcdbg/vm"
@@ -159,10 +160,12 @@ func (s *Setup) Buffer() (file string, line int) { return s.visit.file, s.visit.
 
 // absolute returns a name as Lisp wants it: absolute, and with slashes.
 func (s *Setup) absolute(name string) string {
-	if !filepath.IsAbs(name) {
+	if platform := pathname.Of(s.process.dir); platform.Drives {
+		return platform.AsFile(platform.Join(s.process.dir, name))
+	} else if !filepath.IsAbs(name) {
 		name = filepath.Join(s.process.dir, name)
 	}
-	return filepath.ToSlash(filepath.Clean(name))
+	return filepath.Clean(name)
 }
 
 // existingFolders returns the absolute names of the folders given with a flag.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"elcdbg/internal/analysis/paste"
+	"elcdbg/internal/base/pathname"
 	"elcdbg/internal/debug/view"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
@@ -17,7 +18,7 @@ import (
 // takeOperand deals with a FILE that is a capture or a backtrace, and returns the
 // operands that are left. For a backtrace, it also returns the calls to offer.
 func (d *Debugger) takeOperand(cmd *cobra.Command, args []string) (rest []string, offers []view.Function, err error) {
-	if len(args) == 0 || slices.Contains([]string{".el", ".elc", ".eln"}, filepath.Ext(strings.TrimSuffix(args[0], ".gz"))) {
+	if len(args) == 0 || slices.Contains([]string{".el", ".elc", ".eln"}, pathname.Kind(args[0])) {
 		return args, nil, nil
 	}
 	// A pipe could not be read again. Whatever else is wrong is said when FILE is opened.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"elcdbg/internal/base/crash"
+	"elcdbg/internal/base/pathname"
 	"elcdbg/internal/base/problem"
 )
 
@@ -41,7 +42,7 @@ func filesUnder(root string, problems *problem.List, suffixes []string) []string
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			problems.Add(problem.BadInput, "%v", err)
-		} else if suffix := filepath.Ext(strings.TrimSuffix(path, ".gz")); slices.Contains(suffixes, suffix) && isFile(path, entry) {
+		} else if suffix := pathname.Kind(path); slices.Contains(suffixes, suffix) && isFile(path, entry) {
 			files[suffix] = append(files[suffix], path)
 		}
 		return nil

@@ -34,7 +34,11 @@
                   gnutls-symmetric-encrypt gnutls-symmetric-decrypt gnutls-error-fatalp
                   gnutls-error-string gnutls-format-certificate gnutls-peer-status-warning-describe
                   lcms-cam02-ucs lcms-cie-de2000 lcms-jab->jch lcms-jch->jab lcms-jch->xyz
-                  lcms-temp->white-point lcms-xyz->jch))))
+                  lcms-temp->white-point lcms-xyz->jch
+                  w32-application-type w32-get-codepage-charset w32-get-console-codepage
+                  w32-get-console-output-codepage w32-get-current-locale-id w32-get-default-locale-id
+                  w32-get-locale-info w32-get-valid-codepages w32-get-valid-locale-ids w32-has-winsock
+                  w32-read-registry))))
       (gc-cons-threshold (* 32 1024 1024)))
   (while t
     (let* ((question (read (decode-coding-string (base64-decode-string (read-from-minibuffer ""))

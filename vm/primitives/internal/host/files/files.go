@@ -21,9 +21,10 @@ import (
 
 // Family is the primitives for files.
 var Family = vm.Family{
-	Name: "files",
+	Name:  "files",
+	Start: choosePlatform,
 	Primitives: slices.Concat(namePrimitives, queryPrimitives, folderPrimitives,
-		changePrimitives, aclPrimitives, autoSavePrimitives, visitPrimitives, []vm.Primitive{
+		changePrimitives, aclPrimitives, autoSavePrimitives, visitPrimitives, platformPrimitives, []vm.Primitive{
 			vm.Def("insert-file-contents", 1, 5, insertFileContents),
 			vm.Def("write-region", 3, 7, writeRegion),
 		}),
@@ -105,7 +106,7 @@ func Write(m *vm.Machine, name string, data []byte, offset int64) error {
 }
 
 // IsAbsolute reports whether a name starts at a root.
-func IsAbsolute(name string) bool { return isRooted(name) }
+func IsAbsolute(m *vm.Machine, name string) bool { return platform(m).IsRooted(name) }
 
 var (
 	symFileError        = lisp.Known("file-error")

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"elcdbg/internal/base/pathname"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/system"
@@ -20,19 +21,18 @@ var namePrimitives = []vm.Primitive{
 	vm.Def("expand-file-name", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return Expand(m, a[0], a[1])
 	}),
-	onName("file-name-directory", func(_ *vm.Machine, name string) (string, bool) {
-		return directory(name), strings.Contains(name, "/")
+	onName("file-name-directory", func(m *vm.Machine, name string) (string, bool) {
+		folder := platform(m).Directory(name)
+		return folder, folder != ""
 	}),
-	onName("file-name-nondirectory", always(nondirectory)),
-	onName("file-name-as-directory", always(asDirectory)),
-	onName("unhandled-file-name-directory", always(asDirectory)),
-	onName("directory-file-name", always(asFile)),
+	onName("file-name-nondirectory", always(pathname.Platform.Nondirectory)),
+	onName("file-name-as-directory", always(pathname.Platform.AsDirectory)),
+	onName("unhandled-file-name-directory", always(pathname.Platform.AsDirectory)),
+	onName("directory-file-name", always(pathname.Platform.AsFile)),
 	onName("substitute-in-file-name", func(m *vm.Machine, name string) (string, bool) {
 		return afterRestart(m, substitute(m, afterRestart(m, name))), true
 	}),
-	vm.Def("directory-name-p", 1, 1, namePredicate(func(_ *vm.Machine, name string) bool {
-		return strings.HasSuffix(name, "/")
-	})),
+	vm.Def("directory-name-p", 1, 1, namePredicate(func(m *vm.Machine, name string) bool { return platform(m).IsDirectory(name) })),
 	vm.Def("file-name-absolute-p", 1, 1, namePredicate(isAbsolute)),
 	vm.Def("file-name-concat", 1, lisp.Many, fileNameConcat),
 	vm.Def("make-temp-name", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -54,8 +54,24 @@ var (
 	symFilenamep        = lisp.Known("filenamep")
 )
 
-func always(f func(string) string) func(*vm.Machine, string) (string, bool) {
-	return func(_ *vm.Machine, name string) (string, bool) { return f(name), true }
+var (
+	symFirstDirectory = lisp.Known("command-line-default-directory")
+
+	platforms = vm.NewState(func(*vm.Machine) *pathname.Platform { return new(pathname.Platform) })
+)
+
+func platform(m *vm.Machine) pathname.Platform { return *platforms.Of(m) }
+
+// choosePlatform goes by the folder in which the run began, which a saved run brings along.
+func choosePlatform(m *vm.Machine) error {
+	if folder := m.Value(symFirstDirectory); folder.IsString() {
+		platforms.Of(m).Drives = pathname.Of(goName(folder)).Drives || strings.HasPrefix(goName(folder), "//")
+	}
+	return nil
+}
+
+func always(f func(pathname.Platform, string) string) func(*vm.Machine, string) (string, bool) {
+	return func(m *vm.Machine, name string) (string, bool) { return f(platform(m), name), true }
 }
 
 func namePredicate(test func(m *vm.Machine, name string) bool) vm.Func {
@@ -80,35 +96,25 @@ func nameLike(name string, sources ...lisp.Value) lisp.Value {
 	return lisp.Str(name)
 }
 
-func directory(name string) string    { return name[:strings.LastIndexByte(name, '/')+1] }
-func nondirectory(name string) string { return name[len(directory(name)):] }
+// These take names that have been expanded, which show their platform.
+func directory(name string) string    { return pathname.Of(name).Directory(name) }
+func nondirectory(name string) string { return pathname.Of(name).Nondirectory(name) }
+func asDirectory(name string) string  { return pathname.Of(name).AsDirectory(name) }
+func asFile(name string) string       { return pathname.Of(name).AsFile(name) }
 
-func asDirectory(name string) string {
-	return strings.TrimSuffix(cmp.Or(name, "."), "/") + "/"
-}
-
-func asFile(name string) string {
-	if name == "" || name == "//" {
-		return name
-	}
-	return cmp.Or(strings.TrimRight(name, "/"), "/")
-}
-
-func isRooted(name string) bool { return strings.HasPrefix(name, "/") || filepath.IsAbs(name) }
-
-func isAbsolute(m *vm.Machine, name string) bool { return isRooted(expandHome(m, name)) }
+func isAbsolute(m *vm.Machine, name string) bool { return IsAbsolute(m, expandHome(m, name)) }
 
 // expandHome replaces ~ or ~USER at the start of a name, if there is such a user.
 func expandHome(m *vm.Machine, name string) string {
 	if !strings.HasPrefix(name, "~") {
 		return name
 	}
-	first, _, _ := strings.Cut(name, "/")
+	first, _, _ := strings.Cut(platform(m).Normal(name), "/")
 	home, ok := system.Home(m, first[1:])
 	if !ok {
 		return name
 	}
-	return asFile(filepath.ToSlash(home)) + name[len(first):]
+	return platform(m).AsFile(home) + name[len(first):]
 }
 
 // Expand is expand-file-name.
@@ -129,13 +135,7 @@ func Expand(m *vm.Machine, name, folder lisp.Value) (lisp.Value, error) {
 	if v, done, err := delegateExpansion(m, name, folder, folder); done {
 		return v, err
 	}
-	full := expandHome(m, s.String())
-	if base := goName(folder); full == "" {
-		full = asFile(base)
-	} else if !isRooted(full) {
-		full = asDirectory(base) + full
-	}
-	result := nameLike(canonical(full), folder)
+	result := nameLike(platform(m).Join(goName(folder), expandHome(m, s.String())), folder)
 	if !lisp.IsASCII(s.Bytes()) {
 		result = nameLike(goName(result), name)
 	}
@@ -164,7 +164,7 @@ func baseFolder(m *vm.Machine, folder lisp.Value) (lisp.Value, error) {
 	switch {
 	case !folder.IsString():
 		return lisp.Str("/"), nil
-	case isRooted(goName(folder)):
+	case IsAbsolute(m, goName(folder)):
 		return folder, nil
 	case folder != current:
 		return Expand(m, folder, lisp.Nil)
@@ -173,33 +173,14 @@ func baseFolder(m *vm.Machine, folder lisp.Value) (lisp.Value, error) {
 	return Expand(m, folder, lisp.Str(cmp.Or(filepath.ToSlash(start), "/")))
 }
 
-// canonical takes dots and doubled slashes out of an absolute name. Two slashes or
-// ".." at the very start stay, for they mean something on some systems.
-func canonical(name string) string {
-	volume := filepath.VolumeName(name)
-	name = filepath.ToSlash(name[len(volume):])
-	var parts []string
-	if strings.HasPrefix(name, "//") && !strings.HasPrefix(name, "///") {
-		parts = []string{""}
-	}
-	for part := range strings.SplitSeq(name, "/") {
-		if part == ".." && len(parts) > 0 {
-			parts = parts[:len(parts)-1]
-		} else if part != "" && part != "." {
-			parts = append(parts, part)
-		}
-	}
-	if strings.HasSuffix(name, "/") && len(parts) > 0 {
-		parts = append(parts, "")
-	}
-	return volume + "/" + strings.Join(parts, "/")
-}
-
 // afterRestart drops all that comes before a // or a /~ in a name.
 func afterRestart(m *vm.Machine, name string) string {
+	p := platform(m)
+	name = p.Normal(name)
 	for i := len(name) - 1; i > 0; i-- {
-		if name[i-1] == '/' && isAbsolute(m, name[i:]) {
-			return name[i:]
+		// On Windows, two slashes at the start name a server.
+		if name[i-1] == '/' && isAbsolute(m, name[i:]) && (!p.Drives || i > 1 || name[i] != '/') {
+			return p.Normal(name[i:])
 		}
 	}
 	return name
@@ -219,7 +200,7 @@ func substitute(m *vm.Machine, name string) string {
 	})
 }
 
-func fileNameConcat(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+func fileNameConcat(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	var joined []byte
 	multibyte := false
 	for _, part := range a {
@@ -230,7 +211,7 @@ func fileNameConcat(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if err != nil {
 			return lisp.Nil, err
 		}
-		if s.Len() > 0 && len(joined) > 0 && joined[len(joined)-1] != '/' {
+		if s.Len() > 0 && len(joined) > 0 && !platform(m).IsDirectory(string(joined)) {
 			joined = append(joined, '/')
 		}
 		joined, multibyte = append(joined, s.MultibyteBytes()...), multibyte || s.Multibyte()

@@ -206,7 +206,7 @@ func describeProgram(m *vm.Machine, words []lisp.Value, encoding lisp.Value, mus
 		program.Args = append(program.Args, string(data))
 	}
 	name, err := findProgram(m, words[0])
-	if err != nil && !mustExist && files.IsAbsolute(program.Args[0]) && name == "" {
+	if err != nil && !mustExist && files.IsAbsolute(m, program.Args[0]) && name == "" {
 		if errors.Is(err, syscall.EISDIR) {
 			return program, lisp.Errorf("Specified program for new process is a directory")
 		}
@@ -241,7 +241,7 @@ func searchFailure(m *vm.Machine, err error, name lisp.Value) error {
 func findProgram(m *vm.Machine, name lisp.Value) (hidden string, failure error) {
 	failure = syscall.ENOENT
 	folders := or(m.Value(symExecPath), lisp.List(lisp.Nil))
-	if files.IsAbsolute(name.Str().String()) {
+	if files.IsAbsolute(m, name.Str().String()) {
 		folders = lisp.List(lisp.Nil)
 	}
 	for folder := range folders.Items {
@@ -312,7 +312,7 @@ func warnOfMemory(m *vm.Machine, program world.Program) {
 		for _, name := range []string{word, value} {
 			if name == "" {
 				continue
-			} else if !files.IsAbsolute(name) {
+			} else if !files.IsAbsolute(m, name) {
 				name = program.Dir + "/" + name
 			}
 			if files.FS(m).InMemory(name) {

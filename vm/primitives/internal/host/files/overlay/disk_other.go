@@ -4,6 +4,9 @@ package overlay
 
 import (
 	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -12,10 +15,18 @@ func addDetails(*Info, string, bool) {}
 
 func access(path string, want Permission) error {
 	info, err := stat(path, true)
-	if err == nil && want&^Permission(info.Mode.Perm()>>6) != 0 {
+	if err == nil && want&^Permission(info.Mode.Perm()>>6)&^runnable(path) != 0 {
 		return syscall.EACCES
 	}
 	return err
+}
+
+// runnable goes by the suffix, as Windows does.
+func runnable(path string) Permission {
+	if slices.Contains([]string{".exe", ".com", ".bat", ".cmd"}, strings.ToLower(filepath.Ext(path))) {
+		return Execute
+	}
+	return 0
 }
 
 // Umask returns the permissions that the process withholds from new files.

@@ -7,6 +7,7 @@
 package overlay
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"syscall"
 	"time"
 
+	"elcdbg/internal/base/pathname"
 	"elcdbg/vm"
 )
 
@@ -175,7 +177,7 @@ func (f *FS) look(name string, follow bool) (*place, error) {
 }
 
 func (f *FS) root(name string) (root *place, rest string) {
-	volume := filepath.VolumeName(name)
+	volume := cmp.Or(pathname.Of(name).Drive(name), filepath.ToSlash(filepath.VolumeName(name)))
 	top := volume + "/"
 	n := f.roots.children[top]
 	if n == nil {
@@ -193,13 +195,15 @@ func (f *FS) step(dir *place, name string) (*place, error) {
 		return dir, nil
 	case name == "..":
 		return dir.parent, nil
+	case pathname.Of(dir.path).Drives && strings.EqualFold(name, "nul"): // which is in every folder
+		return &place{parent: dir, name: name, path: NullDevice, node: new(node), info: Info{Mode: fs.ModeDevice | 0o666}}, nil
 	case filepath.Separator != '/' && strings.ContainsAny(name, `\:`):
 		return nil, syscall.EINVAL // the system would see a path that was never resolved
 	}
-	p := &place{parent: dir, name: name, path: path.Join(dir.path, name)}
+	p := &place{parent: dir, name: name, path: join(dir.path, name)}
 	n, known := dir.node.children[name]
 	if !known && dir.node.disk != "" {
-		n = &node{disk: path.Join(dir.node.disk, name)}
+		n = &node{disk: join(dir.node.disk, name)}
 	}
 	if n == nil {
 		return p, nil
@@ -211,6 +215,9 @@ func (f *FS) step(dir *place, name string) (*place, error) {
 	p.node, p.info = n, info
 	return p, err
 }
+
+// join keeps the two slashes that start the name of a server's file.
+func join(folder, name string) string { return strings.TrimSuffix(folder, "/") + "/" + name }
 
 func (f *FS) describe(n *node) (Info, error) {
 	if n.info != nil {

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package files
+
+import "elcdbg/vm"
+
+var platformPrimitives []vm.Primitive
