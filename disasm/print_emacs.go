@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
@@ -177,7 +178,7 @@ func (e *emacsWriter) constant(text string, v lisp.Value, indent int) {
 	case isCode && code.IsForm():
 		e.line(text + "<byte code>")
 		e.code(code, indent+formIndent)
-	case isCode && e.Heap.Version < 30:
+	case isCode && e.Heap.Version < since.FunctionObjects:
 		e.line(text + "<compiled-function>")
 		e.code(code, indent+functionIndent)
 	case isCode:

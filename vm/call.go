@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 )
 
@@ -158,10 +159,10 @@ func (m *Machine) nestingError(byOpcode bool) error {
 			return nil
 		}
 	}
-	if m.Version >= 29 && !byOpcode {
+	if m.Version >= since.DepthErrors && !byOpcode {
 		return lisp.NewSignal(symExcessiveDepth, lisp.Int(len(m.frames)+1))
 	}
-	if byOpcode && m.Version >= 29 && len(m.frames) >= maxFrames {
+	if byOpcode && m.Version >= since.DepthErrors && len(m.frames) >= maxFrames {
 		return errStackOverflow()
 	}
 	return lisp.Errorf("Lisp nesting exceeds `max-lisp-eval-depth'")
@@ -198,7 +199,7 @@ func (m *Machine) enterDefinition(def, callee lisp.Value) (v lisp.Value, inCode 
 	switch head := m.Bare(def.Car()); {
 	case def.Is(lisp.KindSubr):
 		v, err = m.callSubr(def.Subr())
-	case def.Is(lisp.KindFunc), head == symLambda, head == symClosure && m.Version < 30:
+	case def.Is(lisp.KindFunc), head == symLambda, head == symClosure && m.Version < since.FunctionObjects:
 		v, err = m.callInterpreted(def)
 	default:
 		err = invalidFunction(callee)
@@ -270,7 +271,7 @@ func (m *Machine) IsFunction(f lisp.Value) bool {
 	if head == symAutoload && m.AsSymbol(f) != nil {
 		return def.Nth(4).IsNil()
 	}
-	return def.Is(lisp.KindFunc) || head == symLambda || head == symClosure && m.Version < 30
+	return def.Is(lisp.KindFunc) || head == symLambda || head == symClosure && m.Version < since.FunctionObjects
 }
 
 func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
@@ -279,7 +280,7 @@ func (m *Machine) callSubr(subr *lisp.Subr) (lisp.Value, error) {
 	args, count := int(f.args), int(f.count)
 	switch {
 	case count < subr.Min || count > subr.Max && subr.Max >= 0:
-		if subr.Max == lisp.Unevalled && m.Version >= 29 {
+		if subr.Max == lisp.Unevalled && m.Version >= since.SpecialFormCallsInvalid {
 			return lisp.Nil, invalidFunction(subr.Value())
 		}
 		return lisp.Nil, wrongArgCount(subr.Value(), count)

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
@@ -107,7 +108,7 @@ func (m *Machine) mappedLength(kind mapKind, sequence lisp.Value) (int, error) {
 	switch {
 	case kind == forTable && sequence.HashTable() == nil:
 		return 0, lisp.WrongType(symHashTablep, sequence)
-	case kind == forTable, sequence.Is(lisp.KindRecord) && m.Version < 29:
+	case kind == forTable, sequence.Is(lisp.KindRecord) && m.Version < since.MapRefusesRecords:
 		return 0, nil
 	case sequence.IsList():
 		return lisp.Length(sequence)
@@ -193,7 +194,7 @@ func (m *Machine) mapped(state *[mapSlots]lisp.Value) (lisp.Value, error) {
 	case forList:
 		return results, nil
 	}
-	separates := kind == forConcat && separator.IsTrue() && (m.Version < 29 || !separator.IsString() || separator.Str().Len() > 0)
+	separates := kind == forConcat && separator.IsTrue() && (m.Version < since.EmptySeparatorSkipped || !separator.IsString() || separator.Str().Len() > 0)
 	parts := make([]lisp.Value, 0, state[mapIndex].Int())
 	for result := range results.Items {
 		if separates && len(parts) > 0 {

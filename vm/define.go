@@ -1,6 +1,9 @@
 package vm
 
-import "elcdbg/vm/lisp"
+import (
+	"elcdbg/internal/base/since"
+	"elcdbg/vm/lisp"
+)
 
 var (
 	symDocumentation   = lisp.Known(":documentation")
@@ -13,7 +16,7 @@ var (
 
 // function returns the value of (function F), which closes over a lambda form.
 func (m *Machine) function(f lisp.Value) (lisp.Value, error) {
-	if !m.Eq(f.Car(), symLambda) || m.env.IsNil() && m.Version < 30 {
+	if !m.Eq(f.Car(), symLambda) || m.env.IsNil() && m.Version < since.FunctionObjects {
 		return f, nil
 	}
 	parameters, forms, doc := f.Nth(1), f.Cdr().Cdr(), lisp.Nil
@@ -23,12 +26,12 @@ func (m *Machine) function(f lisp.Value) (lisp.Value, error) {
 			return doc, err
 		}
 		forms = forms.Cdr()
-	} else if first.IsString() && forms.Cdr().IsTrue() && m.Version >= 30 {
+	} else if first.IsString() && forms.Cdr().IsTrue() && m.Version >= since.FunctionObjects {
 		doc, forms = first, forms.Cdr()
 	}
 	// Lisp may trim the environment to what the function uses.
 	maker := m.Value(symMakeClosure)
-	if m.Version < 30 {
+	if m.Version < since.FunctionObjects {
 		definition := f.Cdr()
 		if doc.IsTrue() {
 			definition = lisp.ListOnto([]lisp.Value{parameters, doc}, forms)
@@ -100,7 +103,7 @@ func (m *Machine) DeclareVariable(name, doc lisp.Value) error {
 	}
 	if !s.Has(lisp.Special) && m.isLexicallyBound(name) {
 		const message = "Defining as dynamic an already lexical var"
-		if m.Version < 29 {
+		if m.Version < since.LexicalDefvarNamed {
 			return lisp.ErrorWith(message)
 		}
 		return lisp.ErrorWith(message, name)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
 )
@@ -111,7 +112,7 @@ func New(config Config) *Machine {
 // Start lets each family set itself up, in the order of the table.
 func (m *Machine) Start() error {
 	m.maxDepth = m.limitCell(symMaxEvalDepth, 1600)
-	if m.Version < 29 {
+	if m.Version < since.DepthErrors {
 		m.maxBindings = m.limitCell(symMaxSpecpdl, 2500)
 	}
 	quit := m.Symbol(symQuitFlag)

@@ -3,6 +3,7 @@ package vm
 import (
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 )
 
@@ -63,7 +64,7 @@ func (m *Machine) signal(s *lisp.Signal) error {
 	case s.Symbol.IsTrue():
 	case s.Data.IsCons():
 		failure = s.Data
-	case s.Data.IsNil() || m.Version >= 30:
+	case s.Data.IsNil() || m.Version >= since.NilSignalIsError:
 		failure = lisp.Cons(symError, s.Data)
 	default:
 		return lisp.NotList(s.Data)

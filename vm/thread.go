@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
 )
@@ -110,7 +111,7 @@ func (m *Machine) swapBinding(b *binding, entering bool) {
 	}
 	current := m.ValueIn(b.symbol, where)
 	switch own, ok := b.saved.(lisp.Value); {
-	case m.Version >= 29:
+	case m.Version >= since.ThreadsSwapValues:
 		m.store(b.symbol, b.value, where)
 		b.value = current
 	case !entering: // Here a let restores what it found, whatever another thread has set.

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
 )
@@ -93,7 +94,7 @@ func (m *Machine) SetLocal(b *text.Buffer, symbol, v lisp.Value) error {
 func (m *Machine) defaultIsBoundHere(s *lisp.Symbol) bool {
 	for i := len(m.bindings) - 1; i >= 0; i-- {
 		b := &m.bindings[i]
-		if b.symbol == s && b.buffer == m.buffer && (b.kind == DefaultBinding || m.Version < 30) {
+		if b.symbol == s && b.buffer == m.buffer && (b.kind == DefaultBinding || m.Version < since.LocalLetsDoNotShadow) {
 			return true
 		}
 	}

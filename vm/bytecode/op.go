@@ -2,6 +2,8 @@
 // and decodes and verifies code strings. It knows nothing of Lisp values.
 package bytecode
 
+import "elcdbg/internal/base/since"
+
 // Op is an operation. The encodings of one operation (the eight of varref,
 // constant and constant2, absolute and relative jumps) share one Op.
 type Op uint8
@@ -106,7 +108,7 @@ func (in Instruction) reach() int {
 // Emacs 28 was the last to run unbind-all and the relative jumps.
 func (in Instruction) ValidIn(version int) bool {
 	if in.Op == UnbindAll || encodings[in.Raw].relative {
-		return version <= 28
+		return version < since.OldOpcodesGone
 	}
 	return in.Op != Invalid
 }

@@ -3,6 +3,8 @@ package lisp
 import (
 	"math/bits"
 	"slices"
+
+	"elcdbg/internal/base/since"
 )
 
 // Buckets returns the symbols of o as Emacs's hash table would hold them, which
@@ -14,7 +16,7 @@ func (h *Heap) Buckets(o *Obarray) [][]*Symbol {
 		buckets[i] = slices.Insert(buckets[i], 0, s)
 	}
 	for count, s := range o.order {
-		if enter(s); h.Version >= 30 && count >= len(buckets) {
+		if enter(s); h.Version >= since.ObarrayObjects && count >= len(buckets) {
 			old := slices.Concat(buckets...)
 			buckets = make([][]*Symbol, 2*len(buckets))
 			for _, s := range old {
@@ -27,7 +29,7 @@ func (h *Heap) Buckets(o *Obarray) [][]*Symbol {
 
 func (h *Heap) bucketOf(s *Symbol, size int) int {
 	sum := h.hashName([]byte(s.name))
-	if h.Version < 30 {
+	if h.Version < since.ObarrayObjects {
 		return int(sum % uint64(size))
 	}
 	const goldenRatio = 0x9E3779B9

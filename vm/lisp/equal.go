@@ -1,6 +1,10 @@
 package lisp
 
-import "bytes"
+import (
+	"bytes"
+
+	"elcdbg/internal/base/since"
+)
 
 // Eq is eq, under which a symbol with position may be its symbol.
 func (h *Heap) Eq(a, b Value) bool { return h.Bare(a) == h.Bare(b) }
@@ -154,7 +158,7 @@ func (c *comparison) covers(a, b Value, depth int) bool {
 	for ; a.IsCons() && !cycle.Meets(a); a = a.Cdr().Cdr() {
 		found := c.heap.PlistMember(b, a.Car())
 		x, y := a.Nth(1), found.Nth(1)
-		if found.IsNil() || x != y && (c.heap.Version < 29 || !c.equal(x, y, depth+1)) {
+		if found.IsNil() || x != y && (c.heap.Version < since.PropertiesComparedByEqual || !c.equal(x, y, depth+1)) {
 			return false
 		}
 	}

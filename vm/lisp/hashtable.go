@@ -1,6 +1,10 @@
 package lisp
 
-import "slices"
+import (
+	"slices"
+
+	"elcdbg/internal/base/since"
+)
 
 var symEq, symEql, symEqual = Known("eq"), Known("eql"), Known("equal")
 
@@ -38,7 +42,7 @@ type entry struct {
 // NewHashTable returns an empty table of Emacs's default size.
 func (h *Heap) NewHashTable(test Value) (*HashTable, error) {
 	t := &HashTable{test: h.Bare(test)}
-	if h.Version < 30 {
+	if h.Version < since.LeanHashTables {
 		t.Size = 65
 	}
 	if t.test == symEq || t.test == symEql || t.test == symEqual {
@@ -67,16 +71,16 @@ func (t *HashTable) Count() int { return t.count }
 // Capacity returns the size to which Emacs would have grown the table.
 func (h *Heap) Capacity(t *HashTable) int {
 	size, need := t.Size, max(t.peak, len(t.entries))
-	if h.Version < 30 {
+	if h.Version < since.LeanHashTables {
 		size = max(size, 1)
 	}
 	for size < need {
 		switch {
-		case h.Version >= 30 && size == 0:
+		case h.Version >= since.LeanHashTables && size == 0:
 			size = 6
-		case h.Version >= 30 && size <= 64:
+		case h.Version >= since.LeanHashTables && size <= 64:
 			size = max(size, 6) * 4
-		case h.Version >= 30:
+		case h.Version >= since.LeanHashTables:
 			size *= 2
 		case t.RehashSize.IsFixnum():
 			size += max(1, t.RehashSize.Int())

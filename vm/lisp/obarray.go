@@ -1,6 +1,10 @@
 package lisp
 
-import "slices"
+import (
+	"slices"
+
+	"elcdbg/internal/base/since"
+)
 
 // Obarray is a table of symbols by name.
 type Obarray struct {
@@ -130,7 +134,7 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 	if slots := v.Slots(); v.Is(KindVector) && len(slots) > 0 {
 		if slots[0] == Int(0) {
 			o := NewObarray()
-			if h.Version < 30 {
+			if h.Version < since.ObarrayObjects {
 				o.size = len(slots)
 			}
 			h.SetSlot(v, 0, o.Value())
@@ -138,13 +142,13 @@ func (h *Heap) CheckObarray(v Value) (*Obarray, error) {
 		if o := slots[0].Obarray(); o != nil {
 			return o, nil
 		}
-		if h.Version < 30 && slots[0].IsSymbol() {
+		if h.Version < since.ObarrayObjects && slots[0].IsSymbol() {
 			return h.obarrayOf(slots), nil
-		} else if h.Version < 30 {
+		} else if h.Version < since.ObarrayObjects {
 			return nil, Errorf("Bad data in guts of obarray")
 		}
 	}
-	if h.Version < 30 {
+	if h.Version < since.ObarrayObjects {
 		return nil, WrongType(symVectorp, v)
 	}
 	return nil, WrongType(symObarrayp, v)

@@ -3,6 +3,8 @@ package lisp
 import (
 	"slices"
 	"strconv"
+
+	"elcdbg/internal/base/since"
 )
 
 // NoLimit is the Length or Level of a print that is not abridged.
@@ -199,7 +201,7 @@ func (p *printer) container(v Value) {
 	case KindCharTable:
 		p.slots("#^[", v.Slots(), "]")
 	case KindSubCharTable:
-		if p.heap.Version < 29 && v.Slots()[0] == Int(3) {
+		if p.heap.Version < since.NewPrinter && v.Slots()[0] == Int(3) {
 			p.write("\n")
 		}
 		p.slots("#^^[", v.Slots(), "]")
@@ -236,7 +238,7 @@ func (p *printer) shorthand(v Value) bool {
 
 func (p *printer) quotation(mark string, v Value) {
 	p.write(mark)
-	if p.heap.Version < 29 {
+	if p.heap.Version < since.NewPrinter {
 		p.object(v.Nth(1))
 		return
 	}
@@ -284,7 +286,7 @@ func (p *printer) list(v Value) {
 }
 
 func (p *printer) loopBack(marked, printed int) {
-	if p.heap.Version < 29 {
+	if p.heap.Version < since.NewPrinter {
 		marked = printed / 2
 	}
 	p.looped = true
@@ -301,7 +303,7 @@ func (p *printer) close(bracket string) {
 func (p *printer) slots(open string, slots []Value, bracket string) {
 	p.write(open)
 	for i := 0; i < len(slots) && !p.stopped(); i++ {
-		if i > 0 || p.Length == 0 && p.heap.Version < 29 {
+		if i > 0 || p.Length == 0 && p.heap.Version < since.NewPrinter {
 			p.write(" ")
 		}
 		if i == p.Length {

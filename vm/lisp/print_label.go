@@ -1,6 +1,10 @@
 package lisp
 
-import "slices"
+import (
+	"slices"
+
+	"elcdbg/internal/base/since"
+)
 
 // Numbering is the state of print-continuous-numbering.
 type Numbering struct {
@@ -98,7 +102,7 @@ func (p *printer) earlierLabel(v Value) (l sharing, met bool) {
 	entry, _, p.err = p.heap.GetHash(p.Numbering.Table, v)
 	if entry.IsFixnum() {
 		l = sharing{number: max(entry.Int(), -entry.Int()), printed: entry.Int() > 0}
-	} else if p.heap.Version >= 30 {
+	} else if p.heap.Version >= since.TextLabels {
 		l.text = entry.Str()
 	}
 	return l, entry.IsTrue()
@@ -153,6 +157,6 @@ func (p *printer) printLabel(v Value) bool {
 // skipsLabel reports whether v is a plain string so near the top that Emacs 28
 // gives it a number and yet prints it in full.
 func (p *printer) skipsLabel(v Value) bool {
-	return p.heap.Version < 29 && v.IsString() && len(v.Str().Spans()) == 0 &&
+	return p.heap.Version < since.NewPrinter && v.IsString() && len(v.Str().Spans()) == 0 &&
 		len(p.open) <= 1 && p.Numbering == nil
 }

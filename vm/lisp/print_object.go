@@ -1,6 +1,10 @@
 package lisp
 
-import "strings"
+import (
+	"strings"
+
+	"elcdbg/internal/base/since"
+)
 
 var symBuffer = Known("buffer")
 
@@ -9,17 +13,17 @@ func (h *Heap) Rehashing(t *HashTable) (size, threshold Value) {
 	// Made without Heap.Float, since printing must leave the heap as it was.
 	var scratch Heap
 	size, threshold = t.RehashSize, t.RehashThreshold
-	if size.IsNil() || h.Version >= 30 {
+	if size.IsNil() || h.Version >= since.LeanHashTables {
 		size = scratch.Float(1.5)
 	}
-	if threshold.IsNil() || h.Version >= 30 {
+	if threshold.IsNil() || h.Version >= since.LeanHashTables {
 		threshold = scratch.Float(0.8125)
 	}
 	return size, threshold
 }
 
 func (p *printer) hashTable(t *HashTable) {
-	verbose := p.heap.Version < 30
+	verbose := p.heap.Version < since.LeanHashTables
 	field := func(name string, v Value, wanted bool) {
 		if wanted {
 			p.write(" " + name + " ")
@@ -54,7 +58,7 @@ func (p *printer) entries(t *HashTable) {
 		if i > 0 {
 			p.write(" ")
 		}
-		if i == p.Length && (i > 0 || p.heap.Version >= 29) {
+		if i == p.Length && (i > 0 || p.heap.Version >= since.NewPrinter) {
 			p.write("...")
 			return
 		}

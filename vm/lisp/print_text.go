@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"elcdbg/internal/base/since"
 )
 
 var symCharset, symUnicode = Known("charset"), Known("unicode")
@@ -31,7 +33,7 @@ func (p *printer) symbol(v Value) {
 		p.write(name)
 		return
 	}
-	old := p.heap.Version < 29
+	old := p.heap.Version < since.NewPrinter
 	misleads := name[0] == '?' || name[0] == '.' || looksLikeNumber(name)
 	for i := range len(name) {
 		b := name[i]
@@ -190,7 +192,7 @@ func (p *printer) shownSpans(s *String) []Span {
 		if hide && p.heap.PlistMember(span.Plist, symCharset).IsTrue() {
 			span.Plist = withoutProperty(span.Plist, symCharset)
 		}
-		if hide && p.heap.Version < 29 {
+		if hide && p.heap.Version < since.NewPrinter {
 			// Emacs 28 prints a copy of the string.
 			span.Plist = CopiedProperties(span.Plist)
 		}

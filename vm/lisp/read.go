@@ -3,6 +3,8 @@ package lisp
 import (
 	"bytes"
 	"fmt"
+
+	"elcdbg/internal/base/since"
 )
 
 // MaxReadDepth is the deepest nesting that a Reader accepts.
@@ -104,7 +106,7 @@ var (
 	symInvalidSyntax = Known("invalid-read-syntax")
 )
 
-func (r *Reader) old() bool { return r.heap.Version < 29 }
+func (r *Reader) old() bool { return r.heap.Version < since.NewReader }
 
 // either picks the wording of Emacs 28 or that of later versions.
 func (r *Reader) either(old, current string) string {

@@ -3,6 +3,8 @@ package lisp
 import (
 	"slices"
 	"sort"
+
+	"elcdbg/internal/base/since"
 )
 
 // function reads what follows "#[".
@@ -36,7 +38,7 @@ func (r *Reader) validFunction(slots []Value) bool {
 	switch {
 	case code.IsString():
 		return constants.Is(KindVector) && hasDepth
-	case r.heap.Version < 30:
+	case r.heap.Version < since.FunctionObjects:
 		return code.IsCons() && hasDepth
 	}
 	return code.IsCons() && constants.IsList()
@@ -151,7 +153,7 @@ func (r *Reader) hashTable(plist Value) (Value, error) {
 	data := r.heap.PlistGet(plist, literalWord.data)
 	n, err := Length(data)
 	switch {
-	case r.heap.Version < 30 && (err != nil || n%2 != 0):
+	case r.heap.Version < since.LeanHashTables && (err != nil || n%2 != 0):
 		return Nil, Errorf("Hash table data is not a list of even length")
 	case !data.IsList():
 		return Nil, Errorf("Hash table data is not a list")
@@ -159,7 +161,7 @@ func (r *Reader) hashTable(plist Value) (Value, error) {
 		return Nil, err
 	case n%2 != 0:
 		return Nil, Errorf("Hash table data length is odd")
-	case r.heap.Version >= 30:
+	case r.heap.Version >= since.LeanHashTables:
 		t.Size = n / 2
 	}
 	for ; data.IsCons() && err == nil; data = data.Cdr().Cdr() {
@@ -186,7 +188,7 @@ func (r *Reader) emptyTable(plist Value) (*HashTable, error) {
 	default:
 		return nil, ErrorWith("Invalid hash table weakness", t.Weakness)
 	}
-	if r.heap.Version >= 30 {
+	if r.heap.Version >= since.LeanHashTables {
 		return t, nil
 	}
 	size, growth, threshold := get(word.size), get(word.rehashSize), get(word.rehashThreshold)

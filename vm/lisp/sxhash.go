@@ -3,6 +3,8 @@ package lisp
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"elcdbg/internal/base/since"
 )
 
 // The hashes here are those that Lisp sees. They are Emacs's own numbers for
@@ -17,14 +19,14 @@ func foldToFixnum(sum uint64) uint64 { return (sum ^ sum>>2) << 2 >> 2 }
 func (h *Heap) hashName(data []byte) uint64 {
 	const word = 8
 	sum, step, at := uint64(len(data)), word+len(data)/word, 0
-	if h.Version >= 30 {
+	if h.Version >= since.NewHashing {
 		step = max(word, len(data)/word)
 	}
 	for ; at+word <= len(data); at += step {
 		sum = combine(sum, binary.LittleEndian.Uint64(data[at:]))
 	}
 	switch {
-	case h.Version < 30:
+	case h.Version < since.NewHashing:
 		for _, b := range data[min(at, len(data)):] {
 			sum = combine(sum, uint64(b))
 		}
@@ -52,7 +54,7 @@ func (h *Heap) Hash(test, v Value) Value {
 	} else {
 		sum = h.identityHash(v)
 	}
-	if h.Version >= 30 {
+	if h.Version >= since.NewHashing {
 		sum = foldToFixnum(sum)
 	}
 	return Int(int64(sum) << 2 >> 2)
@@ -91,7 +93,7 @@ func (h *Heap) contentHash(v Value, depth int) (sum uint64) {
 	default:
 		sum = h.otherHash(v, depth)
 	}
-	if h.Version < 30 {
+	if h.Version < since.NewHashing {
 		return foldToFixnum(sum)
 	}
 	return sum

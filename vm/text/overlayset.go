@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 )
 
@@ -33,7 +34,7 @@ func (s *overlaySet) all(yield func(*Overlay) bool) {
 	}
 }
 
-func centered(h *lisp.Heap) bool { return h.Version < 29 }
+func centered(h *lisp.Heap) bool { return h.Version < since.OverlayTrees }
 
 func byStart(x, y *Overlay) int     { return cmp.Compare(x.Start(), y.Start()) }
 func byLatestEnd(x, y *Overlay) int { return cmp.Compare(y.End(), x.End()) }

@@ -1,6 +1,7 @@
 package limple
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/bytecode"
 	"elcdbg/vm/lisp"
 )
@@ -90,7 +91,7 @@ func (t *translator) dropsSwitch(table *lisp.HashTable) bool {
 	for _, pc := range table.All {
 		targets[t.indexOf(pc.Int())] = true
 	}
-	return len(targets) <= 1 && (targets[t.index+1] || t.Version <= 28)
+	return len(targets) <= 1 && (targets[t.index+1] || t.Version < since.SwitchKeptInLimple)
 }
 
 func (t *translator) compare(test string, key lisp.Value, match, miss *block) {

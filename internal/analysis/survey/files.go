@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"elcdbg/internal/base/crash"
 	"elcdbg/internal/base/pathname"

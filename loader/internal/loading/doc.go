@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives"
@@ -178,7 +179,7 @@ func documentationProperty(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	doc := m.Get(a[0], a[1])
-	if doc.IsNil() && a[1].Name() == "variable-documentation" && m.Version >= 29 {
+	if doc.IsNil() && a[1].Name() == "variable-documentation" && m.Version >= since.AliasDocumentation {
 		doc = m.Get(s.Base().Value(), a[1])
 	}
 	if isDocPlace(doc) {

@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -143,7 +144,7 @@ func (same test) remove(m *vm.Machine, key, list lisp.Value) (lisp.Value, error)
 func delq(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return test(isEq).remove(m, a[0], a[1]) }
 
 func copyAlist(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if m.Version >= 29 && !a[0].IsList() {
+	if m.Version >= since.CopyAlistChecks && !a[0].IsList() {
 		return lisp.Nil, lisp.NotList(a[0])
 	}
 	entries, err := appendParts(m, nil, a[0])

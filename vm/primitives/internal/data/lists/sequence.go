@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/strings"
@@ -134,7 +135,7 @@ func copySequence(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return v.CharTable().Copy().Value(), nil
 	case lisp.KindString:
 		s := v.Str()
-		if m.Version < 29 {
+		if m.Version < since.NewConcat {
 			return strings.Concat(m, a)
 		}
 		return lisp.NewStringOf(bytes.Clone(s.Bytes()), s.Len(), s.Multibyte()).WithSpans(s.Spans()).Value(), nil
@@ -225,7 +226,7 @@ func relinkBackwards(m *vm.Machine, list lisp.Value) (lisp.Value, error) {
 func deleteEqual(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	key, v := a[0], a[1]
 	if !v.IsString() && !v.Is(lisp.KindVector) {
-		if !v.IsList() && m.Version >= 30 {
+		if !v.IsList() && m.Version >= since.DeleteChecks {
 			return lisp.Nil, notSequence(v)
 		}
 		return test(isEqual).remove(m, key, v)

@@ -3,6 +3,7 @@ package lists
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -157,7 +158,7 @@ func sort(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil || len(values) == 0 {
 		return sequence, err
 	}
-	if m.Version < 29 && sequence.IsCons() {
+	if m.Version < since.Timsort && sequence.IsCons() {
 		return sortConses(m, sequence, len(values), options.lessp)
 	}
 	if err := options.sort(m, values); err != nil {
@@ -189,10 +190,10 @@ func (o sortOptions) sort(m *vm.Machine, values []lisp.Value) error {
 			items[i].key, s.err = m.Call(o.key, v)
 		}
 	}
-	if m.Version >= 30 && o.lessp.IsNil() {
+	if m.Version >= since.SortKeywords && o.lessp.IsNil() {
 		s.predicate = symValueLess
 	}
-	if m.Version < 29 {
+	if m.Version < since.Timsort {
 		s.byHalves(items, false)
 	} else {
 		s.byRuns(items)

@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -56,7 +57,7 @@ func typeOf(v lisp.Value) lisp.Value {
 
 func typeOfPrimitive(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	switch f := a[0].Func(); {
-	case f == nil || m.Version < 30:
+	case f == nil || m.Version < since.FunctionObjects:
 		return typeOf(m.Bare(a[0])), nil
 	case f.Interpreted():
 		return symInterpreted, nil

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -92,7 +93,7 @@ func random(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Int(g.below(limit.Int64())), nil
 	case limit.IsInteger() && sign(limit) > 0:
 		return lisp.BigInteger(g.belowBig(limit.Bignum())), nil
-	case limit.IsInteger() && m.Version >= 30:
+	case limit.IsInteger() && m.Version >= since.RandomChecks:
 		return lisp.Nil, lisp.OutOfRange(limit)
 	case limit.Bignum() != nil:
 		return lisp.Nil, lisp.WrongType(symNatnump, limit)

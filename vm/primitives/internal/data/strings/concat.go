@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -65,7 +66,7 @@ func concatSequences(m *vm.Machine, parts []lisp.Value) (lisp.Value, error) {
 }
 
 func charactersOf(m *vm.Machine, v lisp.Value) ([]lisp.Value, error) {
-	old := m.Version < 29
+	old := m.Version < since.NewConcat
 	switch bits := v.BoolVector(); {
 	case v.IsList():
 		return lisp.AppendItems(nil, v)

@@ -1,6 +1,7 @@
 package strings
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -96,7 +97,7 @@ func stringToUnibyte(m *vm.Machine, s *lisp.String, _ []lisp.Value) (lisp.Value,
 	for i := range s.Len() {
 		switch c := s.At(i); {
 		case c < 0x80 || lisp.IsRawByte(c):
-		case m.Version < 29:
+		case m.Version < since.UnibyteErrorReworded:
 			return lisp.Nil, lisp.Errorf("Can't convert the %dth character to unibyte", i)
 		default:
 			return lisp.Nil, lisp.Errorf("Cannot convert character at index %d to unibyte", i)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -101,7 +102,7 @@ func find(m *vm.Machine, o *lisp.Obarray, name lisp.Value) (*lisp.Symbol, error)
 
 func mapatoms(m *vm.Machine, o *lisp.Obarray, f lisp.Value) (lisp.Value, error) {
 	buckets := m.Buckets(o)
-	if m.Version < 30 {
+	if m.Version < since.ObarrayObjects {
 		slices.Reverse(buckets)
 	}
 	for _, s := range slices.Concat(buckets...) {

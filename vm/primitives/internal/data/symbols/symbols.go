@@ -5,6 +5,7 @@ package symbols
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -97,14 +98,14 @@ func fset(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error) {
 	if s.Value().IsNil() && definition.IsTrue() {
 		return lisp.Nil, settingConstant(a[0])
 	}
-	if m.Version >= 30 {
+	if m.Version >= since.FunctionCyclesRefused {
 		for link := m.Bare(definition); link.IsSymbol() && link.IsTrue(); link = m.Bare(m.Function(link)) {
 			if link == s.Value() {
 				return lisp.Nil, lisp.NewSignal(symCyclicFunction, a[0])
 			}
 		}
 	}
-	if m.Version < 29 {
+	if m.Version < since.FunctionHistory {
 		if old := m.Cell(s, lisp.FunctionCell); old.Car() == symAutoload {
 			if err := m.Put(s.Value(), symAutoload, old.Cdr()); err != nil {
 				return lisp.Nil, err
@@ -135,12 +136,12 @@ func noteDefinition(m *vm.Machine, s *lisp.Symbol, definition lisp.Value) error 
 	old, kind := m.Cell(s, lisp.FunctionCell), symDefun
 	var err error
 	switch {
-	case m.Version >= 29 && old.IsTrue():
+	case m.Version >= since.FunctionHistory && old.IsTrue():
 		err = noteHistory(m, s.Value(), old)
 	case old.Car() == symAutoload:
 		err = m.NoteDefinition(lisp.Cons(lisp.T, s.Value()))
 	}
-	if m.Version < 29 && definition.Car() == symAutoload {
+	if m.Version < since.FunctionHistory && definition.Car() == symAutoload {
 		kind = symAutoload
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -92,7 +93,7 @@ func defvaralias(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, err
 
 func checkAlias(m *vm.Machine, s, base *lisp.Symbol) error {
 	refuse := func(what, before29 string) error {
-		if m.Version < 29 {
+		if m.Version < since.AliasErrorsNamed {
 			return lisp.Errorf(before29 + " an alias")
 		}
 		return lisp.Errorf(what+" an alias: %s", s.Name())

@@ -3,6 +3,7 @@ package tables
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -73,7 +74,7 @@ func makeHashTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 // takeRehashing sets what Emacs 28 keeps in single precision, and 30 ignores.
 func (k keywords) takeRehashing(t *lisp.HashTable) error {
 	growth, threshold := k.take(keyRehashSize, lisp.Unbound), k.take(keyRehashThreshold, lisp.Unbound)
-	if k.m.Version >= 30 {
+	if k.m.Version >= since.LeanHashTables {
 		return nil
 	}
 	switch {

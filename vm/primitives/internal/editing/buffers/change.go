@@ -3,6 +3,7 @@ package buffers
 import (
 	"math/bits"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -49,7 +50,7 @@ func (p piece) encodedFor(b *text.Buffer) []byte {
 // tick counts a change of n characters.
 func tick(m *vm.Machine, n int) {
 	ticks := m.Buffer().Ticks()
-	if ticks.Modified++; m.Version >= 29 && n > 1 {
+	if ticks.Modified++; m.Version >= since.TicksGrowWithSize && n > 1 {
 		ticks.Modified += bits.Len(uint(n)) - 1
 	}
 	ticks.Chars = ticks.Modified
@@ -172,7 +173,7 @@ func remove(m *vm.Machine, from, to int, taken *lisp.Value) (err error) {
 // evaporate deletes the overlays that are empty at pos and have asked for that.
 func evaporate(m *vm.Machine, pos int) {
 	for _, b := range m.Buffer().Sharers() {
-		if b == m.Buffer() || m.Version >= 30 {
+		if b == m.Buffer() || m.Version >= since.SharersEvaporate {
 			for _, o := range b.OverlaysTouching(pos, pos) {
 				Evaporate(m, o)
 			}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/numbers"
@@ -255,7 +256,7 @@ func rename(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		err = reorder(m, b, s.list)
 	}
 	// Before 29 this function is advice, and so is called from outside.
-	if err == nil && m.Version >= 29 {
+	if err == nil && m.Version >= since.UniquifyBuiltIn {
 		err = CallIfDefined(m, symUniquifyRename, a[0], unique)
 	}
 	return b.Name(), err

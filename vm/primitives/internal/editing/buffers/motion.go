@@ -3,6 +3,7 @@ package buffers
 import (
 	"math/big"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -155,7 +156,7 @@ func lineNumber(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	low, high := 1, b.End()
-	if m.Version < 29 {
+	if m.Version < since.LineNumbersPastNarrowing {
 		low, high = b.Min(), b.Max()
 	}
 	if pos < low || pos > high {

@@ -3,6 +3,7 @@ package buffers
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -17,7 +18,7 @@ var statePrimitives = []vm.Primitive{
 	ofBuffer("buffer-modified-tick", func(_ *vm.Machine, b *text.Buffer) lisp.Value { return lisp.Int(b.Ticks().Modified) }),
 	ofBuffer("buffer-chars-modified-tick", func(_ *vm.Machine, b *text.Buffer) lisp.Value { return lisp.Int(b.Ticks().Chars) }),
 	ofBuffer("buffer-modified-p", func(m *vm.Machine, b *text.Buffer) lisp.Value {
-		if ticks := b.Ticks(); b.Modified() && ticks.AutoSaved == ticks.Modified && m.Version >= 29 {
+		if ticks := b.Ticks(); b.Modified() && ticks.AutoSaved == ticks.Modified && m.Version >= since.AutosavedState {
 			return symAutosaved
 		}
 		return lisp.Bool(b.Modified())
@@ -74,7 +75,7 @@ func restoreModified(m *vm.Machine, flag lisp.Value) error {
 		}
 	}
 	SetModified(m, b, flag.IsTrue())
-	if ticks := b.Ticks(); flag == symAutosaved && m.Version >= 29 {
+	if ticks := b.Ticks(); flag == symAutosaved && m.Version >= since.AutosavedState {
 		ticks.AutoSaved = ticks.Modified
 		b.SetTicks(m.Heap, ticks)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -52,7 +53,7 @@ func encodeBase64(m *vm.Machine, s *lisp.String, encoding *base64.Encoding) ([]b
 	data := make([]byte, 0, s.Len())
 	for c := range s.Chars {
 		// Before Emacs 29 the characters of Latin-1 pass for bytes.
-		if s.Multibyte() && !lisp.IsRawByte(c) && (c > 0xFF || c > 0x7F && m.Version >= 29) {
+		if s.Multibyte() && !lisp.IsRawByte(c) && (c > 0xFF || c > 0x7F && m.Version >= since.Base64RefusesLatin1) {
 			return nil, lisp.Errorf("Multibyte character in data for base64 encoding")
 		}
 		data = append(data, byte(c))

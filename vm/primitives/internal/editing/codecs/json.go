@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -15,7 +16,7 @@ var jsonPrimitives = []vm.Primitive{
 	vm.Def("json-parse-buffer", 0, lisp.Many, parseBuffer),
 	vm.Def("json-serialize", 1, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		text, err := serialize(m, a)
-		return lisp.NewString(text, m.Version < 30).Value(), err
+		return lisp.NewString(text, m.Version < since.OwnJSON).Value(), err
 	}),
 	vm.Def("json-insert", 1, lisp.Many, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		text, err := serialize(m, a)
@@ -67,7 +68,7 @@ func parseString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if m.Version < 30 && bytes.IndexByte(s.Bytes(), 0) >= 0 {
+	if m.Version < since.OwnJSON && bytes.IndexByte(s.Bytes(), 0) >= 0 {
 		return lisp.Nil, lisp.WrongType(symNoNulls, a[0])
 	}
 	o, err := jsonOptions(m, a[1:], true)
@@ -75,7 +76,7 @@ func parseString(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	}
 	text := s.Bytes() // in which a raw byte among characters is no UTF-8
-	if m.Version < 30 {
+	if m.Version < since.OwnJSON {
 		text = []byte(s.String())
 	}
 	v, _, err := json.Parse(m.Heap, text, true, o)

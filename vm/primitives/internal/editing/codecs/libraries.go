@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -54,10 +55,10 @@ func linked(fact string) vm.Func {
 func parseMarkup(name string, html bool) vm.Func {
 	return func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		b, start, end := m.Buffer(), a[0], a[1]
-		if start.IsNil() && m.Version >= 29 {
+		if start.IsNil() && m.Version >= since.MarkupBoundsOptional {
 			start = lisp.Int(b.Min())
 		}
-		if end.IsNil() && m.Version >= 29 {
+		if end.IsNil() && m.Version >= since.MarkupBoundsOptional {
 			end = lisp.Int(b.Max())
 		}
 		from, to, err := buffers.Region(m, start, end)

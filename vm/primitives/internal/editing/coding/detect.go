@@ -77,7 +77,12 @@ func fits(m *vm.Machine, data []byte, category string, s system) bool {
 	case "iso-8-2":
 		return !hasControls(m, data) && allOf(data, pairs(0xA0, 0xFF, 0xA0))
 	case "big5":
-		return allOf(data, pairs(0xA1, 0xFF, 0x40))
+		return allOf(data, func(rest []byte) int {
+			if len(rest) > 1 && 0x7F <= rest[1] && rest[1] <= 0xA0 {
+				return 0
+			}
+			return pairs(0xA1, 0xFF, 0x40)(rest)
+		})
 	case "sjis":
 		return allOf(data, func(rest []byte) int {
 			if 0xA0 <= rest[0] && rest[0] < 0xE0 {

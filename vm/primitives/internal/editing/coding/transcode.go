@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/consult"
@@ -180,7 +181,7 @@ func encodeText(m *vm.Machine, text []byte, s system) []byte {
 	data, bom := make([]byte, 0, len(text)), s.get(keyBOM)
 	switch s.get(keyType) {
 	case symUTF8:
-		if bom.IsTrue() && (!bom.IsCons() || m.Version >= 29) {
+		if bom.IsTrue() && (!bom.IsCons() || m.Version >= since.AutoSignatureWritten) {
 			data = append(data, utf8BOM...)
 		}
 	case symUTF16:

@@ -3,6 +3,7 @@ package columns
 import (
 	"math"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -90,7 +91,7 @@ func (s *scanner) step(limit int) bool {
 
 // displayedWidth returns the columns of what a display property shows instead of text.
 func (s *scanner) displayedWidth(spec lisp.Value) (int, bool) {
-	if shown := spec.Str(); shown != nil && s.m.Version >= 29 {
+	if shown := spec.Str(); shown != nil && s.m.Version >= since.DisplayStringsHaveColumns {
 		return chars.StringWidth(s.m, shown, 0, shown.Len()), true
 	}
 	if spec.Car() != symSpace {

@@ -3,6 +3,7 @@ package columns
 import (
 	"bytes"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -31,7 +32,7 @@ func selfInsertCommand(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	event := a[1]
 	if event.IsNil() {
 		event = m.Value(symLastEvent)
-	} else if err == nil && m.Version >= 29 {
+	} else if err == nil && m.Version >= since.SelfInsertSetsEvent {
 		err = m.Set(symLastEvent, event)
 	}
 	switch {

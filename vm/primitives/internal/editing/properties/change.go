@@ -3,6 +3,7 @@ package properties
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -225,7 +226,7 @@ func propertize(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		spans = nil
 		for pos := 0; pos < c.high; pos = spans[len(spans)-1].End {
 			span := c.at(pos)
-			if m.Version < 29 {
+			if m.Version < since.PropertyOrderKept {
 				span.Plist = lisp.CopiedProperties(span.Plist)
 			}
 			span.Plist = edit{span, m, false}.putAll(added)

@@ -3,6 +3,7 @@ package properties
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -43,7 +44,7 @@ var overlayPrimitives = []vm.Primitive{
 	vm.Def("overlays-in", 2, 2, overlaysIn),
 	vm.Def("overlay-lists", 0, 0, func(m *vm.Machine, _ []lisp.Value) (lisp.Value, error) {
 		before, after := m.Buffer().OverlayLists()
-		if m.Version >= 29 {
+		if m.Version >= since.OverlayTrees {
 			return lisp.List(listOf(after)), nil
 		}
 		return lisp.Cons(listOf(before), listOf(after)), nil
@@ -110,7 +111,7 @@ func makeOverlay(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, err
 	case b.Live():
 		err = place(m, o, b, a[0], a[1])
-	case m.Version >= 29:
+	case m.Version >= since.OverlayTrees:
 		err = lisp.Errorf("Attempt to create overlay in a dead buffer")
 	default:
 		err = lisp.Errorf("Marker does not point anywhere")
@@ -165,7 +166,7 @@ func overlaysAt(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 func withinReach(m *vm.Machine, from int, overlays []*text.Overlay) []*text.Overlay {
 	return slices.DeleteFunc(overlays, func(o *text.Overlay) bool {
 		past := o.Start() - m.Buffer().Max()
-		return m.Version >= 29 && past > 0 && (past > 1 || o.End() != from)
+		return m.Version >= since.OverlayTrees && past > 0 && (past > 1 || o.End() != from)
 	})
 }
 

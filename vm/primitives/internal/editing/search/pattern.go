@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -76,7 +77,7 @@ func (p *patterns) compile(m *vm.Machine, pattern *lisp.String, how mode, multib
 		}
 	}
 	re, err := regex.Compile(characters(pattern), characters(spaces), regex.Options{
-		Fold: want.fold, Multibyte: multibyte, WeakAnchors: m.Version < 30,
+		Fold: want.fold, Multibyte: multibyte, WeakAnchors: m.Version < since.AnchorsAreOperands,
 		Longest: how == longestMatch, Literal: how == literalMatch,
 	})
 	if fault, ok := errors.AsType[regex.SyntaxError](err); ok {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -218,7 +219,7 @@ func (r *replacement) moveEdges(old []int, end int) {
 	edges := states.Of(r.m).rewrite(r.m, r.subject, len(old))
 	for i, edge := range old {
 		// From Emacs 30 on, a group that starts at an empty match stays in front.
-		stays := i%2 == 0 && edge == r.start && r.m.Version >= 30
+		stays := i%2 == 0 && edge == r.start && r.m.Version >= since.EmptyGroupsStay
 		if edges[i] = min(edge, r.start); edge >= r.end && !stays {
 			edges[i] = edge + end - r.end
 		}

@@ -3,6 +3,7 @@ package syntax
 import (
 	"math"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -321,7 +322,7 @@ func (p *parser) restOfComment() bool {
 	var closed bool
 	if p.pos, closed = p.finishComment(&p.comment, p.pos, p.end); !closed {
 		p.last = p.comment.last
-		p.escaped = p.last.quotes() && p.m.Version >= 30
+		p.escaped = p.last.quotes() && p.m.Version >= since.EscapeNotedInComment
 		return false
 	}
 	p.comment, p.last = openComment{}, spent

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -145,7 +146,7 @@ func charSyntax(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if m.Version >= 29 && !m.Buffer().Multibyte() && c <= unicode.MaxLatin1 {
+	if m.Version >= since.SyntaxOfBytes && !m.Buffer().Multibyte() && c <= unicode.MaxLatin1 {
 		c = lisp.ByteToChar(byte(c))
 	}
 	class, _ := Of(m, c)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files/overlay"
@@ -84,7 +85,7 @@ func makeDirectory(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	if err != nil {
 		return lisp.Nil, err
 	}
-	if m.Version < 29 {
+	if m.Version < since.MakeDirectoryInLisp {
 		if v, done, err := delegate(m, symMakeDirectory, []lisp.Value{name}, name); done {
 			return v, err
 		}

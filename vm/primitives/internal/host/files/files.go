@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files/overlay"
@@ -131,7 +132,7 @@ func Error(m *vm.Machine, action string, err error, names ...lisp.Value) error {
 		condition, data = symFileExists, data[1:]
 	case errors.Is(err, syscall.ENOENT):
 		condition = symFileMissing
-	case errors.Is(err, syscall.EACCES) && m.Version >= 29:
+	case errors.Is(err, syscall.EACCES) && m.Version >= since.PermissionDenied:
 		condition = symPermissionDenied
 	}
 	return lisp.NewSignal(condition, data...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"syscall"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -96,6 +97,11 @@ func (in *insertion) read() (data []byte, failure, err error) {
 		return nil, nil, lisp.Errorf("Attempt to visit less than an entire file")
 	case in.visiting && !in.replacing && b.End() > 1:
 		return nil, nil, lisp.Errorf("Cannot do file visiting in a non-empty buffer")
+	}
+	if start > 0 && m.Version >= since.DevicesRead {
+		if info, err := FS(m).Stat(goName(name), true); err == nil && !info.Mode.IsRegular() && !info.Mode.IsDir() {
+			return nil, nil, lisp.NewSignal(symFileError, lisp.Str("cannot use a start position in a non-seekable file/device"), name)
+		}
 	}
 	read := (*overlay.FS).ReadFile
 	if in.gzipped {

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/permit"
@@ -114,9 +115,9 @@ func lookUpAddress(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	name := s.String()
 	network, ok := ipNetwork(a[1])
 	switch ip, notNumeric := netip.ParseAddr(name); {
-	case !lisp.IsASCII(s.Bytes()) && m.Version < 29:
+	case !lisp.IsASCII(s.Bytes()) && m.Version < since.LookupHints:
 		return lisp.Nil, lisp.Errorf("Non-ASCII hostname %s detected, please use puny-encode-domain", name)
-	case !ok && m.Version < 29:
+	case !ok && m.Version < since.LookupHints:
 		return lisp.Nil, lisp.Errorf("Unsupported lookup type")
 	case !lisp.IsASCII(s.Bytes()):
 		return lisp.Nil, lisp.Errorf("Non-ASCII hostname %s detected, please use ‘puny-encode-domain’", name)

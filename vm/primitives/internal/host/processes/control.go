@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -64,7 +65,7 @@ func (p *process) ready(m *vm.Machine) error {
 	switch {
 	case p.status.symbol == symRun:
 		return nil
-	case m.Version >= 29:
+	case m.Version >= since.StatusInProcessErrors:
 		return lisp.Errorf("Process %s not running: %s", p.label(), p.status.message)
 	}
 	return lisp.Errorf("Process %s not running", p.label())

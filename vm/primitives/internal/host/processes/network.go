@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -278,7 +279,7 @@ func (p *process) accept(m *vm.Machine, e world.Event) error {
 			return err
 		}
 	}
-	if enlist(m, client); m.Version >= 29 {
+	if enlist(m, client); m.Version >= since.ClientsInheritQuery {
 		client.query = p.query
 	}
 	if log := m.PlistGet(p.contact, keyLog); log.IsTrue() {

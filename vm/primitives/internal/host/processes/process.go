@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -165,9 +166,9 @@ func newProcess(m *vm.Machine, kind, options lisp.Value) (p *process, err error)
 	}
 	p.Init(p)
 	if _, err := lisp.CheckString(p.name); err != nil {
-		if m.Version >= 30 && m.PlistMember(options, keyName).IsNil() {
+		if m.Version >= since.ProcessKeywordsChecked && m.PlistMember(options, keyName).IsNil() {
 			return nil, lisp.Errorf("Missing :name keyword parameter")
-		} else if m.Version >= 30 {
+		} else if m.Version >= since.ProcessKeywordsChecked {
 			return nil, lisp.Errorf(":name value not a string")
 		}
 		return nil, err

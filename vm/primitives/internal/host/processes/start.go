@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files"
@@ -45,7 +46,7 @@ func withOptions(body func(m *vm.Machine, options lisp.Value) (lisp.Value, error
 		switch {
 		case len(a) == 0:
 			return lisp.Nil, nil
-		case len(a)%2 != 0 && m.Version >= 30:
+		case len(a)%2 != 0 && m.Version >= since.ProcessKeywordsChecked:
 			return lisp.Nil, lisp.NewSignal(symMalformed)
 		}
 		return body(m, lisp.List(a...))
@@ -119,7 +120,7 @@ func makeProcess(m *vm.Machine, options lisp.Value) (lisp.Value, error) {
 func (p *process) connect(m *vm.Machine, options lisp.Value, program *world.Program) error {
 	kind := m.PlistGet(options, keyConnectionType)
 	kinds := [2]lisp.Value{kind, kind}
-	if kind.IsCons() && m.Version >= 29 {
+	if kind.IsCons() && m.Version >= since.TerminalPerStream {
 		kinds = [2]lisp.Value{kind.Car(), kind.Cdr()}
 	}
 	for i, terminal := range []*bool{&p.terminalIn, &p.terminalOut} {
@@ -142,7 +143,7 @@ func (p *process) connect(m *vm.Machine, options lisp.Value, program *world.Prog
 			return lisp.Errorf("Process is not a pipe process")
 		}
 		program.Errors, program.DropErrors, p.ownErrors = pipe.channel, true, true
-		if m.Version < 29 {
+		if m.Version < since.TerminalPerStream {
 			p.terminalIn, p.terminalOut = false, false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/files"
@@ -209,7 +210,7 @@ func describeCertificate(m *vm.Machine, c *x509.Certificate) lisp.Value {
 		":valid-from", c.NotBefore.Format(time.DateOnly), ":valid-to", c.NotAfter.Format(time.DateOnly), ":subject", c.Subject.String(),
 		":public-key-algorithm", algorithm, ":certificate-security-level", level, ":signature-algorithm", signature,
 		":public-key-id", "sha1:" + hex(key[:])}
-	if m.Version >= 29 {
+	if m.Version >= since.KeyIDInSHA256 {
 		fields = append(fields, ":public-key-id-sha256", "sha256:"+hex(key256[:]))
 	}
 	return plist(m, append(fields, ":certificate-id", "sha1:"+hex(whole[:]),

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"time"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/host/system/calendar"
@@ -146,7 +147,7 @@ func dateFields(m *vm.Machine, a []lisp.Value) (fields []lisp.Value, dst *bool, 
 		return nil, nil, lisp.Nil, lisp.NewSignal(symArgCount, symEncodeTime, lisp.Int(len(a)))
 	}
 	for tail := a[0]; len(fields) < 9; tail = tail.Cdr() {
-		if tail.IsNil() && len(fields) == 6 && m.Version >= 29 {
+		if tail.IsNil() && len(fields) == 6 && m.Version >= since.ShortDecodedTimes {
 			return fields, nil, lisp.Nil, nil
 		}
 		if !tail.IsCons() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -32,7 +33,7 @@ var symDirectory = lisp.Known("default-directory")
 func withProc(name string, body vm.Func) vm.Func {
 	operation := lisp.Known(name)
 	return func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		if folder := m.Value(symDirectory); m.Version >= 29 && folder.IsString() {
+		if folder := m.Value(symDirectory); m.Version >= since.RemoteProcessLists && folder.IsString() {
 			if handler, err := m.CallPrimitive("find-file-name-handler", folder, operation); err != nil {
 				return lisp.Nil, err
 			} else if handler.IsTrue() {

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"time"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -26,7 +27,7 @@ var timePrimitives = []vm.Primitive{
 	}),
 	vm.Def("time-add", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return timeSum(m, a, 1) }),
 	vm.Def("time-subtract", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		if m.Version >= 29 && a[0] == a[1] || a[0].IsNil() && a[1].IsNil() {
+		if m.Version >= since.NewTimes && a[0] == a[1] || a[0].IsNil() && a[1].IsNil() {
 			return TimeValue(m, time.Unix(0, 0)), nil
 		}
 		return timeSum(m, a, -1)
@@ -59,7 +60,7 @@ func Now(m *vm.Machine) time.Time { return ask(m, "time", time.Now) }
 
 // prefersLists reports whether times are given as (HIGH LOW MICRO PICO).
 func prefersLists(m *vm.Machine) bool {
-	return m.Version < 29 || m.ValueIn(m.Symbol(symCurrentTimeList), m.Buffer()).IsTrue()
+	return m.Version < since.NewTimes || m.ValueIn(m.Symbol(symCurrentTimeList), m.Buffer()).IsTrue()
 }
 
 // TimeValue returns t in the form of current-time.
@@ -91,7 +92,7 @@ func readStamp(m *vm.Machine, v lisp.Value) (stamp, error) {
 func readPair(m *vm.Machine, a []lisp.Value) (stamps [2]stamp, floats []float64, err error) {
 	unbounded, values := false, make([]float64, 2)
 	for i, v := range a {
-		if m.Version < 29 && v.IsFloat() && (math.IsInf(v.Float(), 0) || math.IsNaN(v.Float())) {
+		if m.Version < since.NewTimes && v.IsFloat() && (math.IsInf(v.Float(), 0) || math.IsNaN(v.Float())) {
 			unbounded, values[i] = true, v.Float()
 		} else if stamps[i], err = readStamp(m, v); err != nil {
 			break

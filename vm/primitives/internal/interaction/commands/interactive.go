@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -49,7 +50,7 @@ func callInteractively(r *script.Run, a []lisp.Value) lisp.Value {
 	if c.record {
 		// A command may declare what its history is to show for some arguments.
 		for shown := range r.Get(c.command, r.Intern("interactive-args")).Items {
-			if at := shown.Car(); at.IsNatural() && at.Int() < len(c.forms) && !form.Nth(1).IsString() && r.Version >= 29 {
+			if at := shown.Car(); at.IsNatural() && at.Int() < len(c.forms) && !form.Nth(1).IsString() && r.Version >= since.InteractiveArgs {
 				c.forms[at.Int()] = shown.Cdr()
 			}
 		}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/keymaps"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -76,7 +77,7 @@ func endKbdMacro(r *script.Run, a []lisp.Value) lisp.Value {
 		return r.Errorf("Not defining kbd macro")
 	}
 	repeat, k, pack := r.Fixnum(script.Or(a[0], lisp.Int(1))), keyboardOf(r), keyVector
-	if r.Version < 29 {
+	if r.Version < since.MacrosAreVectors {
 		pack = keyString
 	}
 	macro := pack(k.recorded[:k.complete])

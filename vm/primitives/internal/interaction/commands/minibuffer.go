@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -228,7 +229,7 @@ func yesOrNo(r *script.Run, a []lisp.Value) lisp.Value {
 		return r.Lisp("y-or-n-p", a[0])
 	}
 	prompt := a[0].Str().String()
-	if r.Version > 29 && prompt != "" && prompt == strings.TrimRight(prompt, " \t") {
+	if r.Version >= since.PromptsEndInSpace && prompt != "" && prompt == strings.TrimRight(prompt, " \t") {
 		prompt += " "
 	}
 	full := r.Prim("concat", lisp.Str(prompt), script.Or(r.Var("yes-or-no-prompt"), lisp.Str("(yes or no) ")))

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -68,7 +69,7 @@ func commandp(r *script.Run, a []lisp.Value) lisp.Value {
 		return lisp.T
 	case declared(r, a[0], symInteractiveForm).IsNil():
 		return lisp.Bool(openSpec(r, def).IsTrue())
-	case r.Version > 28:
+	case r.Version >= since.InteractiveFormRefused:
 		return r.Errorf("Found an 'interactive-form' property!")
 	}
 	return lisp.T

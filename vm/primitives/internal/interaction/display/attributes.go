@@ -3,6 +3,7 @@ package display
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
 )
@@ -72,7 +73,7 @@ func (s screen) admits(face lisp.Value, slot int, v lisp.Value) bool {
 	if slot == font || slot == fontset || slot == stipple && !s.Defined("bitmap-spec-p") {
 		return false
 	}
-	if isUnset(v) || v.Name() == "reset" && s.Version > 28 {
+	if isUnset(v) || v.Name() == "reset" && s.Version >= since.NewFaceValues {
 		return true
 	}
 	if complaint := s.objection(face, slot, v); complaint != "" {
@@ -145,7 +146,7 @@ func (s screen) isStyle(attribute string, v lisp.Value) bool {
 
 func (s screen) isUnderline(plist lisp.Value) bool {
 	styles := []string{"line", "wave"}
-	if s.Version > 29 {
+	if s.Version >= since.UnderlineStyles {
 		styles = append(styles, "double-line", "dots", "dashes")
 	}
 	for key, v := range buffers.Pairs(plist) {
@@ -171,7 +172,7 @@ func (s screen) isBox(plist lisp.Value) bool {
 			valid = slices.Contains([]string{"nil", "pressed-button", "released-button", "flat-button"}, v.Name())
 		}
 		// Emacs 28 overlooks a fault in the last pair.
-		if !valid && (s.Version > 28 || s.PlistMember(plist, key).Cdr().Cdr().IsTrue()) {
+		if !valid && (s.Version >= since.NewFaceValues || s.PlistMember(plist, key).Cdr().Cdr().IsTrue()) {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -126,7 +127,7 @@ func findOverridden(r *script.Run, a []lisp.Value) lisp.Value {
 		return r.Fail(vm.Unsupported("bidi-find-overridden-directionality", "on anything but the current buffer"))
 	}
 	b, direction := r.Buffer(), lisp.Nil
-	if r.Version >= 29 || a[3].IsTrue() {
+	if r.Version >= since.BaseDirection || a[3].IsTrue() {
 		direction = lisp.List(a[3])
 	}
 	from, to, err := buffers.Region(r.Machine, a[0], a[1])

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -105,7 +106,7 @@ func (s screen) stamp(w *window) {
 
 // bumpUseTime makes a window the most recently used or, from Emacs 29, the second.
 func bumpUseTime(s screen, w *window, _ []lisp.Value) lisp.Value {
-	if s.Version < 29 {
+	if s.Version < since.BumpToSecond {
 		s.stamp(w)
 		return lisp.Nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -82,7 +83,7 @@ func keyDescription(r *script.Run, a []lisp.Value) lisp.Value {
 	var events []lisp.Value
 	for _, keys := range []lisp.Value{a[1], a[0]} {
 		part := r.Elements(keys)
-		if s := keys.Str(); s != nil && (!s.Multibyte() || r.Version < 29) {
+		if s := keys.Str(); s != nil && (!s.Multibyte() || r.Version < since.MultibyteKeysNotMeta) {
 			highBitToMeta(part)
 		}
 		events = append(events, part...)

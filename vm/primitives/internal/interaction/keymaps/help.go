@@ -1,6 +1,7 @@
 package keymaps
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -159,7 +160,7 @@ func localSections(r *script.Run) []section {
 	local := section{"Major Mode", currentLocalMap(r, nil)}
 	if keymap := propertyMap(r, point, "local-map"); keymap.IsTrue() && keymap != local.keymap {
 		local = section{"`local-map' Property", keymap}
-	} else if r.Version > 28 {
+	} else if r.Version >= since.BindingsNameTheMode {
 		local.title = "`" + r.Var("major-mode").Name() + "' Major Mode"
 	}
 	return append(sections, local)
@@ -172,7 +173,7 @@ func describeBufferBindings(r *script.Run, a []lisp.Value) lisp.Value {
 			keymap, lisp.Bool(!translations), shadow, prefix, lisp.Str(title),
 			noMenus, lisp.Bool(translations), lisp.Bool(alwaysTitle), lisp.Nil,
 		}
-		if r.Version > 28 {
+		if r.Version >= since.BindingsNameTheMode {
 			args = append(args, buffer)
 		}
 		switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -214,7 +215,7 @@ func bound(r *script.Run, keymap lisp.Value, events []lisp.Value, defaults bool)
 // keyEvents is Events, but also takes the form ["C-x C-f"] where Emacs does.
 func keyEvents(r *script.Run, keys lisp.Value) []lisp.Value {
 	events := Events(r, keys)
-	if len(events) == 1 && events[0].IsString() && r.Version >= 29 && r.Defined("key-valid-p") {
+	if len(events) == 1 && events[0].IsString() && r.Version >= since.KeyStrings && r.Defined("key-valid-p") {
 		if r.Lisp("key-valid-p", events[0]).IsTrue() {
 			return Events(r, r.Lisp("key-parse", events[0]))
 		}
@@ -234,7 +235,7 @@ func lookupKey(r *script.Run, a []lisp.Value) lisp.Value {
 	}
 	// The names of menu items are also tried in lower case, and with hyphens.
 	spellings := []*strings.Replacer{strings.NewReplacer()}
-	if r.Version >= 29 {
+	if r.Version >= since.KeyStrings {
 		spellings = append(spellings, strings.NewReplacer(" ", "-"))
 	}
 	for _, spelling := range spellings {

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -40,7 +41,7 @@ func shown(m *vm.Machine, place int) bool {
 func failedCall(m *vm.Machine, i int) lisp.Value {
 	const longestInline = 127
 	f := m.Frame(i)
-	if m.Version < 30 || f.Kind != vm.CodeFrame || i == m.Depth()-1 {
+	if m.Version < since.FailingOpcodeFrames || f.Kind != vm.CodeFrame || i == m.Depth()-1 {
 		return lisp.Nil
 	}
 	in := f.Code.Instructions()[f.Index]

@@ -3,6 +3,7 @@ package control
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -82,7 +83,7 @@ func funcArity(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return arityOf(m, def, def.Slots()[lisp.FuncArgs])
 	case head == symLambda && def.Cdr().IsCons():
 		return arityOf(m, def, def.Nth(1))
-	case head == symClosure && m.Version < 30 && def.Cdr().Cdr().IsCons():
+	case head == symClosure && m.Version < since.FunctionObjects && def.Cdr().Cdr().IsCons():
 		return arityOf(m, def, def.Nth(2))
 	}
 	return lisp.Nil, lisp.NewSignal(symInvalidFunction, a[0])
@@ -122,7 +123,7 @@ func functionEqual(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	switch {
 	case f.Func() != nil && g.Func() != nil:
 		f, g = f.Slots()[lisp.FuncCode], g.Slots()[lisp.FuncCode]
-	case f.Car() == symClosure && g.Car() == symClosure && m.Version < 30:
+	case f.Car() == symClosure && g.Car() == symClosure && m.Version < since.FunctionObjects:
 		f, g = f.Cdr().Cdr(), g.Cdr().Cdr()
 	}
 	return lisp.Bool(m.Eq(f, g)), nil

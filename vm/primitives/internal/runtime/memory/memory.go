@@ -6,6 +6,7 @@ package memory
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -85,7 +86,7 @@ func (*finalizer) TypeOf() lisp.Value { return symFinalizer }
 func (*finalizer) String() string { return "#<finalizer>" }
 
 func makeFinalizer(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if m.Version >= 29 && !m.IsFunction(a[0]) {
+	if m.Version >= since.FinalizerChecks && !m.IsFunction(a[0]) {
 		return lisp.Nil, lisp.WrongType(symFunctionp, a[0])
 	}
 	f, state := &finalizer{function: a[0]}, finalizers.Of(m)

@@ -1,6 +1,7 @@
 package printing
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/numbers"
@@ -102,7 +103,7 @@ func currentOptions(m *vm.Machine, escape bool) lisp.PrintOptions {
 
 // render appends the printed form of v to multibyte text.
 func render(m *vm.Machine, text []byte, v lisp.Value, o lisp.PrintOptions) ([]byte, error) {
-	if o.Escape || !v.IsString() || m.Version < 29 {
+	if o.Escape || !v.IsString() || m.Version < since.NewPrinter {
 		restartLabels(m)
 	}
 	if v.IsNumber() || v.IsSymbol() && !o.Circle || v.IsString() && !o.Escape {

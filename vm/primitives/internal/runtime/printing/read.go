@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/strings"
@@ -90,7 +91,7 @@ func (in input) parse(source []byte, kind lisp.Source) (v lisp.Value, used int, 
 	}
 	var noted lisp.ListBuilder
 	wanted := m.Value(symWithPositions)
-	noting := m.Version < 29 && (wanted == lisp.T || wanted == in.stream)
+	noting := m.Version < since.NewReader && (wanted == lisp.T || wanted == in.stream)
 	if noting || in.positioned {
 		pos, counted := 0, 0
 		r.OnSymbol = func(symbol lisp.Value, offset int) lisp.Value {

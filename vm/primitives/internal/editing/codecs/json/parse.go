@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 )
 
@@ -36,7 +37,7 @@ var (
 	symEqual      = lisp.Known("equal")
 )
 
-func usesJansson(h *lisp.Heap) bool { return h.Version < 30 }
+func usesJansson(h *lisp.Heap) bool { return h.Version < since.OwnJSON }
 
 type parser struct {
 	Options

@@ -1,0 +1,80 @@
+// Package since is the table of how the versions of Emacs differ. Each constant is the
+// first major version that behaves so. Which primitives there are, and with how many
+// arguments, is not here: the image of the user's Emacs says that.
+package since
+
+// The changes, by version.
+const (
+	AliasDocumentation        = 29 // an alias has the doc string of its variable
+	AliasErrorsNamed          = 29 // the errors of defvaralias name the variable
+	AutoSignatureWritten      = 29 // utf-8-auto writes a signature
+	AutosavedState            = 29 // buffer-modified-p may give autosaved
+	Base64RefusesLatin1       = 29 // Latin-1 characters no longer pass for bytes
+	BaseDirection             = 29 // an argument of bidi-find-overridden-directionality
+	BindingsNameTheMode       = 29 // in describe-buffer-bindings
+	BumpToSecond              = 29 // window-bump-use-time leaves the selected window first
+	ClientsInheritQuery       = 29 // from their server
+	CopyAlistChecks           = 29 // that it has a list
+	DepthErrors               = 29 // excessive-lisp-nesting, and no max-specpdl-size
+	DevicesRead               = 29 // by insert-file-contents, from their start
+	DisplayStringsHaveColumns = 29 // for current-column and its kin
+	EmptySeparatorSkipped     = 29 // by mapconcat
+	FinalizerChecks           = 29 // that it has a function
+	FunctionHistory           = 29 // that property, in place of autoload
+	InteractiveArgs           = 29 // that declaration
+	InteractiveFormRefused    = 29 // as a property, by commandp
+	KeyIDInSHA256             = 29 // in gnutls-peer-status
+	KeyStrings                = 29 // keys such as ["C-x"], and menu names with spaces
+	LexicalDefvarNamed        = 29 // in its error
+	LineNumbersPastNarrowing  = 29 // for line-number-at-pos
+	LookupHints               = 29 // the arguments and errors of network-lookup-address-info
+	MacrosAreVectors          = 29 // in last-kbd-macro
+	MakeDirectoryInLisp       = 29 // its file name handler is called from Lisp
+	MapRefusesRecords         = 29 // mapcar and its kin
+	MarkupBoundsOptional      = 29 // for libxml
+	MultibyteKeysNotMeta      = 29 // in key-description
+	NewConcat                 = 29 // its errors, and what keeps properties
+	NewFaceValues             = 29 // reset, and stricter checks
+	NewPrinter                = 29 // loops, escapes in symbols, and print-length
+	NewReader                 = 29 // its errors, and symbols with position
+	NewTimes                  = 29 // current-time-list, and no infinite times
+	OldOpcodesGone            = 29 // unbind-all and the relative jumps
+	OverlayTrees              = 29 // no center, another order, and narrowing counts
+	PermissionDenied          = 29 // that condition
+	PropertiesComparedByEqual = 29 // in equal-including-properties
+	PropertyOrderKept         = 29 // when properties are copied
+	RemoteProcessLists        = 29 // list-system-processes asks file name handlers
+	SelfInsertSetsEvent       = 29 // last-command-event
+	ShortDecodedTimes         = 29 // encode-time takes six fields
+	SpecialFormCallsInvalid   = 29 // whatever the number of arguments
+	StatusInProcessErrors     = 29 // of one that is not running
+	SwitchKeptInLimple        = 29 // even if all its cases lead to one place
+	SyntaxOfBytes             = 29 // char-syntax in a unibyte buffer
+	TerminalPerStream         = 29 // a cons for :connection-type
+	ThreadsSwapValues         = 29 // how bindings are undone between threads
+	TicksGrowWithSize         = 29 // of the change
+	Timsort                   = 29 // the order of comparisons, and lists sorted in place
+	UnibyteErrorReworded      = 29 // that of string-to-unibyte
+	UniquifyBuiltIn           = 29 // rename-buffer calls it
+
+	AnchorsAreOperands     = 30 // how a repeat after an anchor is read
+	DeleteChecks           = 30 // that it has a sequence
+	EmptyGroupsStay        = 30 // in front of what replace-match puts at them
+	EscapeNotedInComment   = 30 // by parse-partial-sexp
+	FailingOpcodeFrames    = 30 // car and the like show in a backtrace
+	FunctionCyclesRefused  = 30 // by fset
+	FunctionObjects        = 30 // for interpreted functions, in place of lists
+	LeanHashTables         = 30 // no rehash parameters, and other sizes
+	LocalLetsDoNotShadow   = 30 // only a let of the default keeps setq from making a local
+	NewHashing             = 30 // the values of sxhash
+	NilSignalIsError       = 30 // whatever its data
+	ObarrayObjects         = 30 // in place of vectors
+	OwnJSON                = 30 // in place of Jansson
+	ProcessKeywordsChecked = 30 // by make-process
+	PromptsEndInSpace      = 30 // those of yes-or-no-p
+	RandomChecks           = 30 // that its limit is above zero
+	SharersEvaporate       = 30 // the overlays of indirect buffers too
+	SortKeywords           = 30 // and value< by default
+	TextLabels             = 30 // strings in print-number-table
+	UnderlineStyles        = 30 // beyond line and wave
+)
