@@ -44,3 +44,4 @@
 (list (detect-coding-string "\303\251") (detect-coding-string "\351\n") (detect-coding-string "a\0") (decode-coding-string "\201a\351" 'windows-1252) (string-to-list (decode-coding-string (string ?λ #x3fffe9) 'latin-1)))
 (with-temp-buffer (insert (propertize "ab" 'face 'bold) "\303\251") (let ((m (copy-marker 5))) (decode-coding-region 1 5 'utf-8) (list (buffer-string) (marker-position m))))
 (unencodable-char-position 0 1 'latin-1 nil [1 2])
+(mapcar (lambda (bytes) (memq 'chinese-big5 (detect-coding-string bytes))) '("\303\200\303\201\300\301" "\244\100\244\177"))

@@ -201,7 +201,7 @@ func (p *printer) container(v Value) {
 	case KindCharTable:
 		p.slots("#^[", v.Slots(), "]")
 	case KindSubCharTable:
-		if p.heap.Version < since.NewPrinter && v.Slots()[0] == Int(3) {
+		if p.heap.Version < since.CharTablesOnOneLine && v.Slots()[0] == Int(3) {
 			p.write("\n")
 		}
 		p.slots("#^^[", v.Slots(), "]")

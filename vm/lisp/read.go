@@ -108,6 +108,9 @@ var (
 
 func (r *Reader) old() bool { return r.heap.Version < since.NewReader }
 
+// terse reports whether errors leave out the text that is at fault.
+func (r *Reader) terse() bool { return r.heap.Version < since.ReadErrorsQuote }
+
 // either picks the wording of Emacs 28 or that of later versions.
 func (r *Reader) either(old, current string) string {
 	if r.old() {

@@ -52,8 +52,8 @@ func (r *Reader) structure(start int, c rune) (Value, error) {
 			return r.subCharTable()
 		}
 		return Nil, invalidSyntax("#^^")
-	case c == '^' && r.old():
-		return Nil, invalidSyntax("#^")
+	case c == '^' && r.terse(), c == 's' && r.terse() && !r.old():
+		return Nil, invalidSyntax("#" + string(c))
 	}
 	r.next()
 	return Nil, r.badSharp(start)
@@ -61,7 +61,10 @@ func (r *Reader) structure(start int, c rune) (Value, error) {
 
 // badSharp complains of the text from the number sign at start.
 func (r *Reader) badSharp(start int) error {
-	return invalidSyntax(r.either("#", string(r.src[start:r.pos])))
+	if r.terse() {
+		return invalidSyntax("#")
+	}
+	return invalidSyntax(string(r.src[start:r.pos]))
 }
 
 // count reads decimal digits. It gives -1, at once, if they pass the fixnums.

@@ -207,14 +207,16 @@ func (r *Reader) escapeStep() (c, modifier rune, err error) {
 			modifier = escapeAlt << strings.IndexRune("AsHSCM", c)
 		case c == 's':
 			c = ' '
-		case r.old():
+		case r.terse():
 			err = Errorf("Invalid escape character syntax")
 		default:
 			err = Errorf(`Invalid escape char syntax: \%c not followed by -`, c)
 		}
 	case '\n':
-		if c = -1; !r.old() {
+		if c = -1; !r.terse() {
 			err = Errorf(`Invalid escape char syntax: \<newline>`)
+		} else if !r.old() {
+			err = Errorf("Invalid escape character syntax")
 		}
 	case endOfInput:
 		err = r.endOfFile()
@@ -241,7 +243,7 @@ func (r *Reader) hexEscape() (rune, error) {
 		}
 	}
 	switch digits := r.pos - start; {
-	case digits == 0 && !r.old():
+	case digits == 0 && !r.terse():
 		return 0, Errorf(`Invalid escape char syntax: \x not followed by hex digit`)
 	case digits < 3:
 		return ByteToChar(byte(n)), nil

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +16,10 @@ import (
 
 // Versions lists the major versions of Emacs that are tested.
 var Versions = []int{28, 30}
+
+// Others lists the versions that must be built from source, and so are never required.
+// They have recorded answers to the forms, and are compared with where they are installed.
+var Others = []int{29, 31}
 
 // Emacs is an installed Emacs.
 type Emacs struct {
@@ -59,7 +64,7 @@ func Find(t testing.TB, version int) (Emacs, bool) {
 			return e, true
 		}
 	}
-	if os.Getenv("ELCDBG_TEST_LIVE") == "1" {
+	if os.Getenv("ELCDBG_TEST_LIVE") == "1" && !slices.Contains(Others, version) {
 		t.Fatalf("ELCDBG_TEST_LIVE is set, but ELCDBG_TEST_EMACS lists no Emacs %d", version)
 	}
 	return Emacs{}, false
@@ -78,7 +83,18 @@ func Require(t testing.TB, version int) Emacs {
 // Each runs test as a subtest for each of [Versions], under [Require].
 func Each(t *testing.T, test func(*testing.T, Emacs)) {
 	t.Helper()
-	for _, version := range Versions {
+	each(t, Versions, test)
+}
+
+// Every is [Each] for the [Others] too.
+func Every(t *testing.T, test func(*testing.T, Emacs)) {
+	t.Helper()
+	each(t, slices.Concat(Versions, Others), test)
+}
+
+func each(t *testing.T, versions []int, test func(*testing.T, Emacs)) {
+	t.Helper()
+	for _, version := range versions {
 		t.Run(strconv.Itoa(version), func(t *testing.T) { test(t, Require(t, version)) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ const stepLimit = 500_000_000
 // compiled and through eval.
 func TestForms(t *testing.T) {
 	t.Setenv("ELCDBG_CACHE", cmp.Or(os.Getenv("ELCDBG_CACHE"), t.TempDir()))
-	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+	oracle.Every(t, func(t *testing.T, emacs oracle.Emacs) {
 		eachFile(t, emacs.Version, emacs.Path, func(f *file) {
 			f.compareCompiled(f.report)
 			f.compareInterpreted()
@@ -38,7 +39,7 @@ func TestForms(t *testing.T) {
 // for Emacs's library, the session is no longer like Emacs's, so later differences
 // are skipped. A file may also say at its top that it "needs-library".
 func TestFormsOnPrelude(t *testing.T) {
-	for _, version := range oracle.Versions {
+	for _, version := range slices.Concat(oracle.Versions, oracle.Others) {
 		t.Run(strconv.Itoa(version), func(t *testing.T) {
 			eachFile(t, version, "none", func(f *file) {
 				skipped, lacking := 0, f.declares("needs-library: t")
@@ -78,7 +79,9 @@ type file struct {
 func eachFile(t *testing.T, version int, emacs string, test func(*file)) {
 	for _, source := range oracle.Sources("forms") {
 		t.Run(source.Name, func(t *testing.T) {
-			if source.Stale(version) {
+			if stale := source.Stale(version); stale && slices.Contains(oracle.Others, version) {
+				t.Skip("the recording is stale, and takes that Emacs to renew")
+			} else if stale {
 				t.Fatal("the recording is stale; run: go run ./internal/dev/oracle/record")
 			}
 			home := t.TempDir()

@@ -78,7 +78,7 @@ func TestByteCompiler(t *testing.T) {
 	if !*everything {
 		names = names[:3]
 	}
-	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+	oracle.Every(t, func(t *testing.T, emacs oracle.Emacs) {
 		for _, name := range names {
 			t.Run(name, func(t *testing.T) {
 				dir := t.TempDir()
@@ -112,9 +112,13 @@ func sourceOf(t *testing.T, emacs oracle.Emacs, name string) []byte {
 		found := must(filepath.Glob(filepath.Join(debianPackages(t, "elpa-src"), name+"-[0-9]*", name+".el")))(t)
 		return must(os.ReadFile(found[0]))(t)
 	}
-	path := emacs.Output(t, "--eval", fmt.Sprintf(`(princ (locate-file %q load-path '(".el.gz")))`, name))
+	path := emacs.Output(t, "--eval", fmt.Sprintf(`(princ (locate-file %q load-path '(".el.gz" ".el")))`, name))
 	if path == "nil" {
 		t.Skip("the sources of this Emacs are not installed")
 	}
-	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(path))(t))))(t)))(t)
+	text := must(os.ReadFile(path))(t)
+	if !strings.HasSuffix(path, ".gz") {
+		return text
+	}
+	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(text)))(t)))(t)
 }

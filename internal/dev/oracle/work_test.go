@@ -28,7 +28,7 @@ var printedAnswer = regexp.MustCompile(`(?m)^answer:(.*)`)
 // TestRealWork puts libraries and packages to work, here and in live Emacs. The
 // answers are not recorded, since they change with each release of those.
 func TestRealWork(t *testing.T) {
-	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+	oracle.Every(t, func(t *testing.T, emacs oracle.Emacs) {
 		for _, source := range oracle.Sources("live/work") {
 			t.Run(source.Name, func(t *testing.T) { compareWork(t, emacs, source.Path()) })
 		}

@@ -15,6 +15,7 @@ var (
 	symFunctionDoc     = lisp.Known("function-documentation")
 	symSubstituteKeys  = lisp.Known("substitute-command-keys")
 	symDocDirectory    = lisp.Known("doc-directory")
+	symLispDirectory   = lisp.Known("lisp-directory")
 	symDocFileName     = lisp.Known("internal-doc-file-name")
 	symVoidFunction    = lisp.Known("void-function")
 	symInvalidFunction = lisp.Known("invalid-function")
@@ -34,13 +35,17 @@ type docFile struct {
 	inMemory bool
 }
 
-// readDocFile returns a file by its name, which may be relative to doc-directory.
+// readDocFile returns a file by its name, which may be relative to a folder of Emacs's.
 // A missing file is empty.
 func readDocFile(m *vm.Machine, file lisp.Value) ([]byte, error) {
 	if !file.IsString() {
 		return nil, nil
 	}
-	file, err := m.CallPrimitive("expand-file-name", file, m.Value(symDocDirectory))
+	folder := symDocDirectory
+	if file != m.Value(symDocFileName) && m.Version >= since.DocsInLispDirectory {
+		folder = symLispDirectory
+	}
+	file, err := m.CallPrimitive("expand-file-name", file, m.Value(folder))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +133,7 @@ func documentation(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	var doc lisp.Value
 	// From Emacs 29 on, Lisp knows where each kind of function keeps its doc.
-	if m.Function(symFunctionDoc).IsTrue() {
+	if m.Function(symFunctionDoc).IsTrue() && (!def.Is(lisp.KindSubr) || m.Version >= since.SubrDocInLisp) {
 		doc, err = m.Call(symFunctionDoc, def)
 	} else {
 		doc, err = storedDoc(m, def)

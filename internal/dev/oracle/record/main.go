@@ -37,9 +37,14 @@ func run(patterns []string) error {
 		return err
 	}
 	var failures []error
-	for _, version := range oracle.Versions {
+	for _, version := range slices.Concat(oracle.Versions, oracle.Others) {
 		i := slices.IndexFunc(installed, func(e oracle.Emacs) bool { return e.Version == version })
-		if i < 0 {
+		if slices.Contains(oracle.Others, version) {
+			if i >= 0 {
+				failures = append(failures, recordAnswers(installed[i], sources, len(patterns) > 0))
+			}
+			continue
+		} else if i < 0 {
 			failures = append(failures, fmt.Errorf("no Emacs %d; list one in ELCDBG_TEST_EMACS", version))
 			continue
 		}
@@ -58,6 +63,22 @@ func run(patterns []string) error {
 				continue
 			}
 			fmt.Printf("recorded %s/%d/%s\n", source.Dir, version, source.Name)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// recordAnswers records only the forms, and no LIMPLE.
+func recordAnswers(emacs oracle.Emacs, sources []oracle.Source, again bool) error {
+	var failures []error
+	for _, source := range sources {
+		if source.Dir != "forms" || !again && !source.Stale(emacs.Version) {
+			continue
+		}
+		if err := record(emacs, source); err != nil {
+			failures = append(failures, fmt.Errorf("%s.el, Emacs %d: %w", source.Name, emacs.Version, err))
+		} else {
+			fmt.Printf("recorded %s/%d/%s\n", source.Dir, emacs.Version, source.Name)
 		}
 	}
 	return errors.Join(failures...)

@@ -1,12 +1,13 @@
 package symbols
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
 
 var positions = []vm.Primitive{
-	vm.Def("bare-symbol", 1, 1, func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) { return bare(a[0]) }),
+	vm.Def("bare-symbol", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return bare(m, a[0]) }),
 	vm.Def("remove-pos-from-symbol", 1, 1, func(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if p := a[0].Positioned(); p != nil {
 			return p.Symbol, nil
@@ -28,18 +29,20 @@ var (
 	symFixnumOrPositioned = lisp.Known("fixnum-or-symbol-with-pos-p")
 )
 
-func bare(v lisp.Value) (lisp.Value, error) {
+func bare(m *vm.Machine, v lisp.Value) (lisp.Value, error) {
 	if p := v.Positioned(); p != nil {
 		return p.Symbol, nil
 	}
-	if !v.IsSymbol() {
+	if !v.IsSymbol() && m.Version < since.BareSymbolNamesBoth {
+		return lisp.Nil, lisp.WrongType(symPositionedp, v)
+	} else if !v.IsSymbol() {
 		return lisp.Nil, lisp.WrongType(lisp.List(symSymbolp, symPositionedp), v)
 	}
 	return v, nil
 }
 
-func positionSymbol(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	symbol, err := bare(a[0])
+func positionSymbol(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	symbol, err := bare(m, a[0])
 	switch p := a[1].Positioned(); {
 	case err != nil:
 		return lisp.Nil, err

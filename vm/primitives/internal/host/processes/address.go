@@ -115,7 +115,7 @@ func lookUpAddress(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	name := s.String()
 	network, ok := ipNetwork(a[1])
 	switch ip, notNumeric := netip.ParseAddr(name); {
-	case !lisp.IsASCII(s.Bytes()) && m.Version < since.LookupHints:
+	case !lisp.IsASCII(s.Bytes()) && m.Version < since.HostnameErrorQuotes:
 		return lisp.Nil, lisp.Errorf("Non-ASCII hostname %s detected, please use puny-encode-domain", name)
 	case !ok && m.Version < since.LookupHints:
 		return lisp.Nil, lisp.Errorf("Unsupported lookup type")

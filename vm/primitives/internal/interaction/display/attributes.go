@@ -171,8 +171,8 @@ func (s screen) isBox(plist lisp.Value) bool {
 		case ":style":
 			valid = slices.Contains([]string{"nil", "pressed-button", "released-button", "flat-button"}, v.Name())
 		}
-		// Emacs 28 overlooks a fault in the last pair.
-		if !valid && (s.Version >= since.NewFaceValues || s.PlistMember(plist, key).Cdr().Cdr().IsTrue()) {
+		// An older Emacs overlooks a fault in the last pair.
+		if !valid && (s.Version >= since.BoxFullyChecked || s.PlistMember(plist, key).Cdr().Cdr().IsTrue()) {
 			return false
 		}
 	}

@@ -48,7 +48,7 @@ type parser struct {
 // Parse reads one value from UTF-8 text, and says how many bytes it took. If
 // whole is set, only blanks may follow it.
 func Parse(h *lisp.Heap, text []byte, whole bool, o Options) (lisp.Value, int, error) {
-	p := parser{o, scanner{text: text, jansson: usesJansson(h), source: "<callback>"}, h}
+	p := parser{o, scanner{text: text, jansson: usesJansson(h), noNulls: h.Version < since.JSONStringsHoldNull, source: "<callback>"}, h}
 	if whole {
 		p.source = "<string>"
 	}

@@ -23,6 +23,7 @@ type scanner struct {
 	text      []byte
 	start, at int // the current token, as far as it has been read
 	jansson   bool
+	noNulls   bool   // in strings
 	source    string // what Jansson calls the text
 }
 
@@ -129,7 +130,7 @@ func (s *scanner) string() (text []byte, err error) {
 			return nil, s.fail(symEndOfFile, "premature end of input")
 		case c == '"':
 			s.at++
-			if s.jansson && bytes.IndexByte(text, 0) >= 0 {
+			if s.noNulls && bytes.IndexByte(text, 0) >= 0 {
 				return nil, s.fail(symParseError, `\u0000 is not allowed without JSON_ALLOW_NUL`)
 			}
 			return text, nil
