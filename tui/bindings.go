@@ -11,7 +11,8 @@ func bindingsTable(s *scene, width int) table {
 	n := len(s.Bindings)
 	return table{
 		title: "Bindings", empty: "none", length: n + len(s.Handlers),
-		hints: []hint{{"enter", "inspect"}, {"w", "origin"}},
+		hints: []hint{{"enter", "inspect"}, {"w", "origin"}, {"W", "blame"}},
+		blame: func(m *model, i int) { m.blamePart(view.Ref{Area: view.InBinding, Index: i}) },
 		row: func(i int) row {
 			if i < n {
 				return bindingRow(s.Bindings[i], width)

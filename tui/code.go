@@ -124,10 +124,13 @@ func noCodeTable(s *scene, width int) table {
 	default:
 		title = choose(stop.Loading, "Loading", "Result")
 		if !stop.Loading {
-			add(s.Expr, plain)
+			rows = shorten(wrap(s.Expr, plain, width), 2, width)
 		}
 		if value, ok := strings.CutPrefix(stop.Summary, "finished: "); ok {
-			add("⇒ "+value, good)
+			for i, r := range valueRows(value, width-2) {
+				rows = append(rows, join(row{{choose(i == 0, "⇒ ", "  "), good}}, r.in(good)))
+			}
+			rows = append(rows, nil)
 		} else {
 			add(stop.Summary, choose(isTrouble(stop.Reason), bad, plain))
 		}

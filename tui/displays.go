@@ -8,7 +8,8 @@ import (
 
 func displaysTable(s *scene, width int) table {
 	return table{
-		title: "Displays", length: len(s.Displays), hints: []hint{{"enter", "inspect"}, {"x", "remove"}},
+		title: "Displays", length: len(s.Displays), hints: []hint{{"enter", "inspect"}, {"x", "remove"}, {"W", "blame"}},
+		blame: func(m *model, i int) { m.ask("blame " + s.Displays[i].Expr) },
 		row: func(i int) row {
 			d := s.Displays[i]
 			value := choose(d.Failed, span{d.Value, faint}, valueSpan(d.Value, d.Changed))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/view"
 )
 
@@ -18,12 +19,14 @@ func (m *model) say(s style, format string, args ...any) {
 
 func (m *model) complain(err error) { m.say(bad, "%v", err) }
 
-// notify shows the notices of a job. The program's own are in its output too.
+// notify shows the notices of a job. It opens no page, which would take the keys that the
+// user is typing for something else.
 func (m *model) notify(notices []string) {
-	const shown = 3
-	if len(notices) > shown {
-		m.openPage(textPage("Notices", "", strings.Join(notices, "\n")))
-		return
+	const most, kept = 3, 1000
+	m.notices = append(m.notices[max(0, len(m.notices)-kept):], notices...)
+	if len(notices) > most {
+		m.say(warning, "! %d notices; ! lists them. The last:", len(notices))
+		notices = notices[len(notices)-1:]
 	}
 	for _, text := range notices {
 		m.say(warning, "! %s", text)
@@ -33,20 +36,34 @@ func (m *model) notify(notices []string) {
 // showText shows what a command printed: in the footer if it is short, else on a page.
 func (m *model) showText(line, text string) {
 	const footerRows = 2
-	if len(text) > 4*footerRows*m.width || len(wrap(text, plain, m.width-2)) > footerRows {
-		m.openPage(textPage(line, "", text))
-	} else if text != "" {
+	switch expr, isValue := command.Printed(line); {
+	case isValue && strings.HasPrefix(text, "(keymap "):
+		m.inspect(expr, view.Ref{Area: view.InExpr, Text: expr})
+	case text == "":
+	case len(text) <= 4*footerRows*m.width && len(wrap(text, plain, m.width-2)) <= footerRows:
 		m.say(strong, "%s", text)
+	case isValue:
+		m.openPage(wholePage(expr, view.Ref{Area: view.InExpr, Text: expr}, text))
+	default:
+		m.openPage(textPage(line, "", text))
 	}
 }
 
 func textPage(title, detail, text string) *pane {
+	return cachedPage(func(width int) table {
+		t := textTable(title, wrap(text, plain, width))
+		t.detail = detail
+		return t
+	})
+}
+
+// cachedPage is one that no motion changes.
+func cachedPage(build func(width int) table) *pane {
 	var t table
-	wrappedFor := 0
+	builtFor := 0
 	return newPane(func(_ *scene, width int) table {
-		if width != wrappedFor {
-			t, wrappedFor = textTable(title, wrap(text, plain, width)), width
-			t.detail = detail
+		if width != builtFor {
+			t, builtFor = build(width), width
 		}
 		return t
 	})
@@ -88,7 +105,7 @@ func (m *model) report(most int) []row {
 	case m.prompt != nil && m.prompt.note != "":
 		first = wrap(m.prompt.note, plain, width)
 	case m.scene == nil:
-	case len(m.pages) == 0:
+	case len(m.pages) == 0 && p != m.panes.buffer && p != m.panes.moments:
 		first, rest = m.explanation(width), append(m.stopReport(width), m.findingsAtCursor(width)...)
 	case p.caption != nil && p.length > 0:
 		if caption := p.caption(max(0, min(p.cursor, p.length-1))); len(caption) > 0 {
@@ -181,7 +198,7 @@ func (m *model) hints() (some, always []hint) {
 		return append(m.active().hints, hint{"j k", "move"}, hint{"/", "search"}), []hint{{"esc", "close"}}
 	}
 	if m.focus != m.panes.code || m.zoomed || len(m.trail) > 0 {
-		some = append(append(some, m.focus.hints...), hint{"esc", "back"}, hint{"z", "zoom"}, hint{"tab", "pane"})
+		some = append(append(some, m.focus.hints...), hint{"esc", "back"}, hint{"z", "zoom"}, hint{"tab", "pane"}, hint{"H", "hide"})
 	}
 	for _, h := range stopHints(m.scene) {
 		if !slices.ContainsFunc(some, func(own hint) bool { return own.key == h.key }) {
@@ -192,7 +209,7 @@ func (m *model) hints() (some, always []hint) {
 }
 
 func stopHints(s *scene) []hint {
-	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"p", "functions"}, {"v", "source"}}
+	common := []hint{{":", "command"}, {"q", "quit"}, {"tab", "pane"}, {"e", "evaluate"}, {"w", "origin"}, {"W", "blame"}, {"T", "calls"}, {"p", "functions"}, {"v", "source"}}
 	var hints []hint
 	switch reason := s.Stop.Reason; {
 	case reason == view.Ready:
@@ -202,15 +219,17 @@ func stopHints(s *scene) []hint {
 	case isTrouble(reason) && s.Stop.Loading:
 		hints = []hint{{"X", "skip this form"}, {"R", "return a value"}, {"p", "functions"}}
 	case len(s.Frames) == 0:
-		return []hint{{"S", "back"}, {"w", "origin"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
+		return []hint{{"S", "back"}, {"w", "origin"}, {"T", "calls"}, {"r", "restart"}, {"p", "functions"}, {"q", "quit"}, {"enter", "inspect"}, {":", "command"}}
 	case reason == view.Unsupported:
 		hints = []hint{{"R", "return a value"}, {"S", "back"}, {"u d", "frames"}}
 	case isTrouble(reason):
 		hints = []hint{{"w", "origin"}, {"S", "back"}, {"u d", "frames"}, {"c", "unwind"}, {"R", "return a value"}}
 	default:
 		hints = []hint{{"s", "step"}, {"n", "next"}, {"f", "finish"}, {"c", "continue"}, {"S", "back"}, {"b", "break"}}
-		if s.Mapping {
-			hints = slices.Insert(hints, 2, hint{"l L", "line"})
+		if s.Blaming {
+			hints = slices.Insert(hints, 0, hint{"W", "further back"})
+		} else if s.Mapping {
+			hints = slices.Insert(hints, 2, hint{"l L", "line"}, hint{". ,", "form"})
 		}
 		return append(hints, common...)
 	}

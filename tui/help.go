@@ -15,7 +15,9 @@ var legend = []hint{
 	{"*", "changed by the last motion"},
 	{"✖ !", "an error or a warning that check finds; put the cursor on it to read it"},
 	{"›", "the cursor"},
-	{"▮ ⟦ ⟧", "point, and the limits of narrowing"},
+	{"▮ ▯", "point and the mark"},
+	{"⟦ ⟧ ⟨ ⟩", "the limits of narrowing, and of an overlay; text with properties is underlined"},
+	{"‸", "where the last motion deleted text"},
 }
 
 var mouseHelp = []hint{

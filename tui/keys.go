@@ -1,12 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"elcdbg/internal/debug/command"
-	"elcdbg/internal/debug/view"
 )
 
 // splitKeys parts the keys that were typed so fast that they came as one.
@@ -36,7 +37,7 @@ func (m *model) urgentKey(msg tea.KeyMsg) bool {
 		if m.interrupt(); m.job.asking {
 			m.promptKey(msg)
 		}
-	case key.Line == "quit" && m.slow() && m.scene != nil && !slices.ContainsFunc(m.queue, startsTyping):
+	case key.Line == "quit" && m.slow() && m.scene != nil && m.prompt == nil && !slices.ContainsFunc(m.queue, m.startsTyping):
 		m.quit(nil)
 	default:
 		return false
@@ -45,10 +46,10 @@ func (m *model) urgentKey(msg tea.KeyMsg) bool {
 }
 
 // startsTyping reports whether the keys after this one may be text.
-func startsTyping(msg tea.Msg) bool {
+func (m *model) startsTyping(msg tea.Msg) bool {
 	press, _ := msg.(tea.KeyMsg)
 	key, _ := command.KeyFor(press.String())
-	return slices.Contains([]command.Action{command.Prompt, command.Search, command.Pick, command.Open}, key.Action)
+	return m.picking() || slices.Contains([]command.Action{command.Prompt, command.Search, command.Pick, command.Open, command.BlameAtCursor}, key.Action)
 }
 
 func (m *model) key(msg tea.KeyMsg) {
@@ -64,8 +65,8 @@ func (m *model) key(msg tea.KeyMsg) {
 		m.promptKey(msg)
 		return
 	}
-	count := m.count
-	m.count = 0
+	count, counting := m.count, false
+	defer func() { m.count = choose(counting, m.count, 0) }()
 	switch {
 	case msg.Paste:
 		m.openCommandPrompt("")
@@ -77,7 +78,7 @@ func (m *model) key(msg tea.KeyMsg) {
 		p.moveBy(p.rows())
 	case len(name) == 1 && name[0] >= '0' && name[0] <= '9':
 		const most = 1 << 40
-		m.count = min(count*10+int(name[0]-'0'), most)
+		m.count, counting = min(count*10+int(name[0]-'0'), most), true
 	case bound:
 		m.act(key, count)
 	case msg.Type == tea.KeyRunes:
@@ -100,6 +101,10 @@ func (m *model) act(key command.Key, count int) {
 		m.toggleOpcode()
 	case command.OriginAtCursor:
 		m.origin()
+	case command.BlameAtCursor:
+		m.blame()
+	case command.ListNotices:
+		m.openPage(textPage("Notices", "", cmp.Or(strings.Join(m.notices, "\n"), "none so far")))
 	case command.ListBreakpoints:
 		m.openPage(newPane(breakpointsTable))
 	case command.ToggleSource:
@@ -114,12 +119,6 @@ func (m *model) act(key command.Key, count int) {
 		m.openSearch()
 	case command.SearchAgain:
 		m.searchAgain()
-	case command.NextPane:
-		m.cycleFocus(1)
-	case command.PreviousPane:
-		m.cycleFocus(-1)
-	case command.Zoom:
-		m.zoomed = !m.zoomed
 	case command.Open:
 		if p.open != nil && p.length > 0 {
 			p.open(m, p.cursor)
@@ -128,6 +127,30 @@ func (m *model) act(key command.Key, count int) {
 		m.back()
 	case command.Interrupt:
 		m.say(faint, "nothing is running; q quits")
+	default:
+		m.actOnView(key.Action, n)
+	}
+}
+
+func (m *model) actOnView(action command.Action, n int) {
+	const columns = 4 // for each row
+	switch p := m.active(); action {
+	case command.NextPane:
+		m.cycleFocus(1)
+	case command.PreviousPane:
+		m.cycleFocus(-1)
+	case command.Zoom:
+		m.zoomed = !m.zoomed
+	case command.HidePane:
+		m.hidePane()
+	case command.ListPanes:
+		m.openPage(newPane(m.panes.table))
+	case command.ResetPanes:
+		m.resetPanes()
+	case command.Taller, command.Shorter:
+		m.resizePane(false, choose(action == command.Taller, n, -n))
+	case command.Wider, command.Narrower:
+		m.resizePane(true, columns*choose(action == command.Wider, n, -n))
 	case command.CursorDown:
 		p.moveBy(n)
 	case command.CursorUp:
@@ -145,22 +168,6 @@ func (m *model) act(key command.Key, count int) {
 	case command.CursorLast:
 		p.moveBy(p.length)
 	}
-}
-
-// origin asks about the value at the cursor, or else the top of the stack. After
-// the end, that is the last value that byte-code returned.
-func (m *model) origin() {
-	p, what := m.active(), ""
-	if p.origin != nil && p.length > 0 {
-		what = p.origin(p.cursor)
-	}
-	m.focus = m.panes.code // so that w again follows the chain
-	if m.scene.Stop.Reason == view.Finished {
-		m.queue = slices.Insert(m.queue, 0, tea.Msg(lineMsg("origin")))
-		m.execute("back")
-		return
-	}
-	m.execute("origin " + what)
 }
 
 // onRow does something at the cursor of the active pane or, if that cannot, of the code.

@@ -133,11 +133,23 @@ func TestNotices(t *testing.T) {
 	}
 }
 
+func TestNoticesLeaveTheKeysAlone(t *testing.T) {
+	u := open(t, program(demo.Name, demo.Compiled, ""))
+	u.m.notify(strings.Fields("one two three four five"))
+	u.settle().sees("5 notices", "five").keys("scale").sees("/scale", "1 of").keys("\x1b\x1b\x1b!").sees("Notices", "two")
+}
+
+func TestPickerRanksAndCallsCommands(t *testing.T) {
+	define := func(name, rest string) string { return "(defalias '" + name + ` #[257 "\207" [] 2` + rest + "])\n" }
+	u := open(t, written(define("--group-by", "")+define("-group-by", "")+define("count-it", ` nil "p"`), ""))
+	u.keys("group-by\r").sees("(-group-by ").keys("\x1b\x1bcount").sees("command").keys("\r").sees("interactively").keys("\rc").sees("⇒ 1")
+}
+
 func TestLongRun(t *testing.T) {
 	u := open(t, motions(t, `(progn (mo-pass 1) (princ "begun") (mo-forever))`))
 	u.press("csss").until(func() bool { return u.m.slow() && u.m.job.ticks > 4 }).sees("running: step", "begun", "C-c interrupt")
 	u.keys("\x03").sees("interrupted", "mo-forever")
-	u.press("S").until(u.m.slow).sees("replaying").keys("\x03").sees("the replay was interrupted")
+	u.press("T").until(u.m.slow).sees("replaying").keys("\x03").sees("the replay was interrupted")
 	if u.press("c").until(u.m.slow).keys("q"); !u.quit {
 		t.Error("q did not end a run")
 	}

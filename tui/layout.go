@@ -17,51 +17,52 @@ func (b box) splitBelow(height int) (top, bottom box) {
 	return box{b.x, b.y, b.width, height}, box{b.x, b.y + height, b.width, b.height - height}
 }
 
-// panes are those of the main view.
-type panes struct {
-	code, stack, frames, constants, bindings, jumps *pane
-	displays, buffer, output, log, breakpoints      *pane
-	source, locals, stages                          *pane
-
-	hideSource, showStages bool
-}
-
-func newPanes() panes {
-	return panes{
-		code: newPane(codeTable), stack: newPane(stackTable), frames: newPane(framesTable),
-		constants: newPane(constantsTable), bindings: newPane(bindingsTable), jumps: newPane(jumpsTable),
-		displays: newPane(displaysTable), buffer: newPane(bufferTable), output: newPane(outputTable),
-		log: newPane(logTable), breakpoints: newPane(breakpointsTable),
-		source: newPane(sourceTable), locals: newPane(localsTable), stages: newPane(stagesTable),
-	}
-}
-
-// all lists the panes in the order that tab visits them.
-func (p *panes) all() []*pane {
-	return []*pane{
-		p.code, p.stages, p.source, p.stack, p.locals, p.displays, p.frames, p.constants, p.bindings, p.jumps,
-		p.buffer, p.output, p.log, p.breakpoints,
-	}
-}
-
-// followCode sends home the panes that describe the code on show.
-func (p *panes) followCode() { p.constants.homing, p.jumps.homing, p.source.homing = true, true, true }
-
-// present lists the panes that have a reason to be there.
-func (p *panes) present(s *scene) []*pane {
-	absent := map[*pane]bool{
-		p.displays: len(s.Displays) == 0, p.buffer: s.Buffer == nil,
-		p.log: len(s.log) == 0, p.breakpoints: len(s.Breakpoints) == 0,
-		p.source: !s.Mapping || p.hideSource, p.locals: !s.Mapping || p.hideSource, p.stages: !p.showStages,
-	}
-	return slices.DeleteFunc(p.all(), func(p *pane) bool { return absent[p] })
-}
-
-// A share is a pane's claim on a column: its least height, and its weight in what
-// is left over. Heights do not follow contents, so that stepping moves no border.
-type share struct {
+// A tile is a pane, or else tiles side by side or one over the other. It claims some least
+// room among its neighbours, and has a weight in what is left over.
+type tile struct {
 	pane          *pane
+	parts         []tile
+	across        bool
 	least, weight int
+}
+
+// claim returns the tile of a pane. Its least is of what is inside the frame.
+func claim(p *pane, least, weight int) tile { return tile{pane: p, least: least, weight: weight} }
+
+func beside(least, weight int, parts ...tile) tile {
+	return tile{parts: parts, across: true, least: least, weight: weight}
+}
+
+func stacked(least, weight int, parts ...tile) tile {
+	return tile{parts: parts, least: least, weight: weight}
+}
+
+func (t tile) has(test func(*pane) bool) bool {
+	return t.pane != nil && test(t.pane) || slices.ContainsFunc(t.parts, func(part tile) bool { return part.has(test) })
+}
+
+// only returns the tile with just some panes, and whether it has any.
+func (t tile) only(panes []*pane) (tile, bool) {
+	parts := t.parts
+	t.parts = nil
+	for _, part := range parts {
+		if part, any := part.only(panes); any {
+			t.parts = append(t.parts, part)
+		}
+	}
+	return t, t.parts != nil || slices.Contains(panes, t.pane)
+}
+
+// growth is how much the user has added to a tile in one direction. What they did to a pane
+// counts where it first has a neighbour that way.
+func (t tile) growth(across bool) (cells int) {
+	if t.pane != nil {
+		return choose(across, t.pane.Wider, t.pane.Taller)
+	}
+	for _, part := range choose(t.across == across && len(t.parts) > 1, nil, t.parts) {
+		cells += part.growth(across)
+	}
+	return cells
 }
 
 // A layout gives panes their boxes.
@@ -72,105 +73,97 @@ type layout struct {
 	placed []*pane
 }
 
-func (l *layout) put(p *pane, b box) {
+func (l *layout) put(p *pane, b box) { l.putJoined(p, b, false, false) }
+
+// putJoined places a pane that may share its top or its bottom border with another.
+func (l *layout) putJoined(p *pane, b box, above, below bool) {
+	p.joinedAbove, p.joinedBelow = above, below
 	p.place(l.scene, b)
 	l.placed = append(l.placed, p)
 }
 
-// column stacks panes. The last that do not fit are left out, unless one has the focus.
-func (l *layout) column(b box, shares ...share) {
-	present := l.present(l.scene)
-	shares = slices.DeleteFunc(shares, func(s share) bool { return !slices.Contains(present, s.pane) })
-	spare, weights := b.height, 0
-	for _, s := range shares {
-		spare, weights = spare-s.least, weights+s.weight
-	}
-	for i := len(shares) - 1; spare < 0 && len(shares) > 1; i-- {
-		if s := shares[i]; s.pane != l.focus {
-			spare, weights = spare+s.least, weights-s.weight
-			shares = slices.Delete(shares, i, i+1)
-		}
-	}
-	for i, s := range shares {
-		extra := spare * s.weight / max(1, weights)
-		spare, weights = spare-extra, weights-s.weight
-		var top box
-		top, b = b.splitBelow(choose(i == len(shares)-1, b.height, s.least+extra))
-		l.put(s.pane, top)
-	}
-}
-
-// lines claims just the room for n rows, within reason.
-func lines(p *pane, n, most int) share { return share{p, frameHeight + min(n, most), 0} }
-
-func (l *layout) bufferShare() share {
-	if b := l.scene.Buffer; b != nil && b.Size > 0 {
-		return share{l.buffer, 5, 1}
-	}
-	return lines(l.buffer, 1, 1)
-}
-
-func (l *layout) showsSource() bool { return slices.Contains(l.present(l.scene), l.source) }
-
 func (l *layout) arrange(b box) {
-	switch {
-	case l.showStages && b.width >= 60 && b.height >= 12:
-		l.besideStages(b)
-	case b.width >= 120 && b.height >= 18:
-		l.wide(b)
-	case b.width >= 60 && b.height >= 12:
-		l.standard(b)
-	default:
-		l.small(b)
-	}
+	t, _ := l.plan(b).only(l.present(l.scene))
+	l.fill(t, b)
 }
 
-// besideStages has the stages at the right, and the code over one other pane.
-func (l *layout) besideStages(b box) {
-	left, right := b.splitAt(b.width * 45 / 100)
-	l.column(left, share{l.code, 7, 3}, share{choose(l.focus == l.code || l.focus == l.stages, l.stack, l.focus), 4, 1})
-	l.put(l.stages, right)
-}
-
-// wide has the code at the left, and two columns beside it.
-func (l *layout) wide(b box) {
-	left, rest := b.splitAt(b.width * choose(l.showsSource(), 48, 40) / 100)
-	middle, right := rest.splitAt(rest.width * 54 / 100)
-	l.column(left, share{l.code, 8, 3}, share{l.source, 7, 3}, l.bufferShare())
-	l.column(middle, share{l.stack, 6, 4}, share{l.locals, 4, 2}, lines(l.displays, len(l.scene.Displays), b.height/8),
-		share{l.bindings, 4, 2}, share{l.frames, 4, 3})
-	l.column(right, share{l.constants, 4, 3}, share{l.jumps, 4, 2}, share{l.output, 4, 2}, share{l.log, 4, 2},
-		lines(l.breakpoints, len(l.scene.Breakpoints), b.height/8))
-}
-
-// standard has two columns, so that values have some width, over a strip of three panes.
-func (l *layout) standard(b box) {
-	top, strip := b.splitBelow(b.height - max(4, (b.height+2)/4))
-	left, right := top.splitAt(b.width * choose(showsLimple(l.scene) || l.showsSource(), 64, 53) / 100)
-	l.column(left, share{l.code, 7, 3}, share{l.source, 7, 3}, l.bufferShare())
-	shares := []share{{l.stack, 6, 3}, lines(l.displays, len(l.scene.Displays), b.height/8), {l.frames, 3, 2}, {l.log, 3, 1}, {l.locals, 4, 2}}
-	if l.scene.Output != "" || l.focus == l.output || top.height >= 20 {
-		shares = append(shares, share{l.output, 3, 1})
-	}
-	if l.focus == l.breakpoints {
-		shares = append(shares, share{l.breakpoints, 4, 1})
-	}
-	l.column(right, shares...)
-	first, rest := strip.splitAt(b.width * 30 / 100)
-	second, third := rest.splitAt(rest.width / 2)
-	l.put(l.constants, first)
-	l.put(l.bindings, second)
-	l.put(l.jumps, third)
-}
-
-// small has the code and one other pane, or just the one with the focus.
-func (l *layout) small(b box) {
-	other := choose(l.focus == l.code, l.stack, l.focus)
-	if b.width < 60 {
-		l.column(b, share{l.code, 5, 3}, share{other, 4, 2})
+func (l *layout) fill(t tile, b box) {
+	if t.pane != nil {
+		l.put(t.pane, b)
 		return
 	}
-	left, right := b.splitAt(b.width * 53 / 100)
-	l.put(l.code, left)
-	l.put(other, right)
+	parts, sizes := l.divide(t, choose(t.across, b.width, b.height))
+	for i, part := range parts {
+		var first box
+		if t.across {
+			first, b = b.splitAt(sizes[i])
+		} else {
+			first, b = b.splitBelow(sizes[i])
+		}
+		if part.pane != nil && !t.across {
+			l.putJoined(part.pane, first, i > 0 && joins(parts, i-1), joins(parts, i))
+		} else {
+			l.fill(part, first)
+		}
+	}
+}
+
+// joins reports whether one of some stacked tiles has the title of the next as its bottom border.
+func joins(parts []tile, i int) bool {
+	return i+1 < len(parts) && parts[i].pane != nil && parts[i+1].pane != nil
+}
+
+// divide shares out some room. The last parts that do not fit are left out, unless one has the focus.
+func (l *layout) divide(t tile, room int) (parts []tile, sizes []int) {
+	parts = slices.Clone(t.parts)
+	for i, part := range parts {
+		// A pane with nothing in it keeps its place, and gives up the rest.
+		if !part.has(func(p *pane) bool { return !l.isEmpty(p, l.scene) }) {
+			parts[i].least, parts[i].weight = choose(t.across, narrowest, 1), 0
+		}
+	}
+	frame := func(i int) int { return choose(t.across, frameWidth, choose(joins(parts, i), 1, frameHeight)) }
+	spare, weights := 0, 0
+	for drop := len(parts) - 1; ; drop-- {
+		sizes, spare, weights = make([]int, len(parts)), room, 0
+		for i, part := range parts {
+			sizes[i] = part.least + frame(i)
+			spare, weights = spare-sizes[i], weights+part.weight
+		}
+		if spare >= 0 || len(parts) == 1 {
+			break
+		} else if !parts[drop].has(func(p *pane) bool { return p == l.focus }) {
+			parts = slices.Delete(parts, drop, drop+1)
+		}
+	}
+	even := weights == 0
+	for i, part := range parts {
+		weight := choose(even, 1, part.weight)
+		extra := spare * weight / max(1, choose(even, len(parts)-i, weights))
+		sizes[i], spare, weights = sizes[i]+extra, spare-extra, weights-weight
+	}
+	for i, part := range parts {
+		grow(sizes, i, part.growth(t.across), func(i int) int { return frame(i) + choose(t.across, narrowest, 1) })
+	}
+	return parts, sizes
+}
+
+// narrowest is the least width inside a pane's frame, which leaves room for its title.
+const narrowest = 10
+
+// grow changes one of some sizes by cells, at the cost of the largest others or to their gain.
+func grow(sizes []int, i, cells int, least func(i int) int) {
+	for range max(cells, -cells) {
+		other := -1
+		for n, size := range sizes {
+			if n != i && (other < 0 || size-least(n) > sizes[other]-least(other)) {
+				other = n
+			}
+		}
+		from, to := choose(cells > 0, other, i), choose(cells > 0, i, other)
+		if other < 0 || sizes[from] <= least(from) {
+			return
+		}
+		sizes[from], sizes[to] = sizes[from]-1, sizes[to]+1
+	}
 }

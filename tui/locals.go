@@ -6,7 +6,10 @@ import "elcdbg/internal/debug/view"
 func localsTable(s *scene, width int) table {
 	names := widest(s.Locals, width/3, func(l view.Local) string { return l.Name })
 	return table{
-		title: "Locals", empty: "none", length: len(s.Locals), anchor: len(s.Locals) - 1, hints: []hint{{"enter", "inspect"}},
+		title: "Locals", empty: "none", length: len(s.Locals), anchor: len(s.Locals) - 1,
+		hints:  []hint{{"enter", "inspect"}, {"w", "origin"}, {"W", "blame"}},
+		origin: func(i int) string { return s.Locals[i].Name },
+		blame:  func(m *model, i int) { m.ask("blame " + s.Locals[i].Name) },
 		row: func(i int) row {
 			l := s.Locals[i]
 			value := choose(l.Value == view.Unavailable, span{l.Value, faint}, valueSpan(l.Value, false))

@@ -21,7 +21,8 @@ type model struct {
 	scene  *scene // nil until the file has loaded
 
 	width, height int
-	panes         panes
+	panes         *panes
+	settingsFile  string // or "" if they are not kept
 	focus         *pane
 	zoomed        bool
 	pages         []*pane // each covers the main view, and the pages before it
@@ -34,7 +35,8 @@ type model struct {
 	search     *regexp.Regexp // whose matches are marked
 	lastSearch string
 	count      int
-	messages   []span // for the footer, until the next key
+	messages   []span   // for the footer, until the next key
+	notices    []string // the last of all that there have been
 
 	awaited <-chan struct{} // the check whose end will be heard of
 
@@ -84,6 +86,7 @@ func (m *model) Init() tea.Cmd {
 		if len(functions) > 0 {
 			m.openPicker(functions)
 		}
+		m.offerCalls()
 	})
 	return m.flush()
 }
@@ -194,7 +197,10 @@ func (m *model) finish(done doneMsg) {
 		if m.scene != nil && showsLimple(m.scene) != showsLimple(done.scene) {
 			m.panes.code.homing = true
 		}
-		m.scene = done.scene
+		if m.scene != nil && m.scene.Run != done.scene.Run {
+			m.panes.answer, m.panes.printed = nil, false
+		}
+		m.scene, m.panes.printed = done.scene, m.panes.printed || done.scene.Output != ""
 		m.invalidate()
 		m.awaitFindings()
 	}
@@ -237,7 +243,11 @@ func (m *model) executeThen(line string, failed func(error)) {
 		case result.Moved:
 			m.moved()
 		}
-		m.showText(line, result.Text)
+		if result.Listing != nil {
+			m.showAnswer(result.Listing)
+		} else {
+			m.showText(line, result.Text)
+		}
 		if err != nil {
 			failed(err)
 		}
@@ -248,11 +258,12 @@ func (m *model) executeThen(line string, failed func(error)) {
 func (m *model) moved() {
 	m.pages, m.trail, m.scene.browsed, m.search = nil, nil, nil, nil
 	for _, p := range m.panes.all() {
-		p.homing = p.homing || p != m.panes.stages // which is read while stepping
+		p.homing = p.homing || p != m.panes.stages && p != m.panes.moments // which are read while stepping
 	}
 	if m.scene.Stop.Reason == view.Ready && m.scene.File != "" && len(m.scene.Stop.Notes) == 0 {
 		m.pick()
 	}
+	m.offerCalls()
 }
 
 // active returns the pane that keys go to.
@@ -269,7 +280,7 @@ func (m *model) arrange() {
 		return
 	}
 	if !slices.Contains(m.panes.present(m.scene), m.focus) {
-		m.focus = m.panes.code
+		m.focus, m.zoomed = m.panes.code, m.zoomed && m.focus != m.panes.moments
 	}
 	// The footer tells of the row at the cursor, which is only known once panes are placed.
 	footer := m.footerHeight()
@@ -279,7 +290,7 @@ func (m *model) arrange() {
 }
 
 func (m *model) place(footer int) {
-	l := layout{panes: &m.panes, scene: m.scene, focus: m.focus}
+	l := layout{panes: m.panes, scene: m.scene, focus: m.focus}
 	body := box{0, 1, max(m.width, frameWidth+1), max(m.height-1-footer, frameHeight+1)}
 	switch {
 	case m.picking():

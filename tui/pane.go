@@ -20,6 +20,11 @@ type scene struct {
 // code returns the code on show, or nil.
 func (s *scene) code() *view.Code { return choose(s.browsed != nil, s.browsed, s.Code) }
 
+// hasEnded reports whether all that there is to show is what came of the run.
+func (s *scene) hasEnded() bool {
+	return len(s.Frames) == 0 && s.browsed == nil && (s.Stop.Reason == view.Finished || s.Stop.Reason == view.Failed)
+}
+
 // A table is what a pane holds, and what can be done with its rows.
 type table struct {
 	title  string
@@ -30,15 +35,17 @@ type table struct {
 	length int
 	row    func(i int) row
 	// anchor is the row to show after a motion. With lit set, it is the present one.
-	anchor int
-	lit    bool
-	prose  bool // the rows are only text: they scroll, with no cursor
+	anchor    int
+	lit       bool
+	prose     bool // the rows are only text: they scroll, with no cursor
+	ownCursor bool // the rows show the cursor themselves
 
 	open        func(m *model, i int)                  // enter
 	click       func(m *model, i int)                  // a first click, if that does more than select
 	toggle      func(m *model, i int)                  // b, or a click in the margin
 	runTo       func(m *model, i int)                  // t
 	origin      func(i int) string                     // what w asks about
+	blame       func(m *model, i int)                  // W
 	key         func(m *model, i int, key string) bool // keys of its own, which come first
 	instruction func(i int) view.Line                  // that a row of code stands for
 	caption     func(i int) row                        // for the footer, while the cursor is on a row
@@ -54,11 +61,17 @@ type pane struct {
 	table
 	builtFor int // the width of the table, or 0 if it is stale
 
-	box         box
-	cursor, top int
-	left        int  // cells scrolled out of view
-	homing      bool // the cursor is to go to the anchor
-	scrolled    bool // the view has left the cursor, and may stay away
+	// One of the main view has a name, and what the user has chosen for it.
+	name string
+	paneSettings
+
+	box                      box
+	joinedAbove, joinedBelow bool // it shares that border with another
+	focused                  bool
+	cursor, top              int
+	left                     int  // cells scrolled out of view
+	homing                   bool // the cursor is to go to the anchor
+	scrolled                 bool // the view has left the cursor, and may stay away
 }
 
 func newPane(build func(*scene, int) table) *pane { return &pane{build: build, homing: true} }
@@ -66,13 +79,13 @@ func newPane(build func(*scene, int) table) *pane { return &pane{build: build, h
 // The frame takes a row above and below; at the sides, a border and a margin each.
 const frameHeight, frameWidth = 2, 4
 
-func (p *pane) rows() int { return max(1, p.box.height-frameHeight) }
+func (p *pane) rows() int { return max(1, p.box.height-choose(p.joinedBelow, 1, frameHeight)) }
 
 // place puts the pane in a box, and brings its table and its scrolling up to date.
 func (p *pane) place(s *scene, b box) {
 	p.box = b
 	if p.homing {
-		p.left = 0
+		p.left, p.builtFor = 0, 0
 	}
 	if width := max(1, b.width-frameWidth) + choose(p.prose, 0, p.left); p.builtFor != width {
 		p.table, p.builtFor = p.build(s, width), width
@@ -132,11 +145,16 @@ func (p *pane) uncut(s *scene) table {
 func (p *pane) draw(focused bool, search *regexp.Regexp) []row {
 	edge := choose(focused, accent, faint)
 	title := row{gap, {p.title, choose(focused, accent, strong)}, {when(p.detail != "", " "+p.detail), plain}, gap}
-	rows := []row{border("╭", title, nil, "╮", p.box.width, edge)}
-	for i := p.top; i < p.top+p.box.height-frameHeight; i++ {
+	hidden := row{{p.hidden(), faint}}
+	rows := []row{border(choose(p.joinedAbove, "├", "╭"), title, choose(p.joinedBelow, hidden, nil), choose(p.joinedAbove, "┤", "╮"), p.box.width, edge)}
+	p.focused = focused
+	for i := p.top; i < p.top+p.box.height-choose(p.joinedBelow, 1, frameHeight); i++ {
 		rows = append(rows, join(row{{"│", edge}}, p.drawRow(i, focused, search), row{{"│", edge}}))
 	}
-	return append(rows, border("╰", nil, row{{p.hidden(), faint}}, "╯", p.box.width, edge))
+	if p.joinedBelow {
+		return rows
+	}
+	return append(rows, border("╰", nil, hidden, "╯", p.box.width, edge))
 }
 
 func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
@@ -151,7 +169,7 @@ func (p *pane) drawRow(i int, focused bool, search *regexp.Regexp) row {
 		body = markMatches(body, search)
 	}
 	r := join(row{{text: choose(atCursor && !lit, "›", " ")}}, body.fit(width-2), row{gap})
-	if lit || atCursor {
+	if lit || atCursor && !p.ownCursor {
 		for i, s := range r {
 			if s.style != marked {
 				r[i].style = choose(s.style == bad && strings.TrimSpace(s.text) != "", badBadge, choose(lit, here, inverse))

@@ -17,7 +17,7 @@ func TestPanesAtABreakpoint(t *testing.T) {
 	u := open(t, demoConfig("op:mult"))
 	u.sees("paused at breakpoint 1 (op:mult)", "demo-scale (x)", "Stack", "Constants", "Bindings", "Jumps", "Frames")
 	u.sees("╭─ 1 goto-if-nil L1", "●▶│ 6 mult", "╰▸ 8 constant", "▸ 7 ← operand", "0 x 5", "demo-factor 7 (was 1)", "mult: multiplies 5 by 7")
-	u.resize(160, 45).sees("Output", "unwind-protect", "catch too-much → demo-all+22", "L1 pc 8 from 1 taken 0×", "op:mult hit 1×")
+	u.resize(160, 45).sees("unwind-protect", "catch too-much → demo-all+22", "L1 pc 8 from 1 taken 0×", "op:mult hit 1×")
 	u.keys("s").sees("1*▸ 35")
 	u.keys("u").sees("▸ demo-all/lambda-2", "frame 1", "captured")
 	u.keys("u").sees("This is a primitive", "(tea cake soup)")
@@ -48,7 +48,7 @@ func TestValueTree(t *testing.T) {
 	u := open(t, motions(t, `(mo-pass (let ((s (list "x" 2))) (vector s s (make-list 1000000 7) (let ((c (list 1))) (setcdr c c) c))))`))
 	u.keys("\t\r").sees("Value $0", "vector of 4", `▸ 0: ("x" 2) eq #1`, `▸ 1: ("x" 2) eq #1`, "circular list")
 	u.keys("j\r").sees(`▾ 0: ("x" 2)`, `0: "x"`)
-	u.keys("j\r").sees("Value $0/0/0", `│ "x"`)
+	u.keys("jv").sees("Value $0/0/0", `│ "x"`)
 	u.keys("\x1b←←jjv").sees("Value $0/2", "(7 7 7").keys("G").sees("7 7)")
 	u.keys("qq").sees("Stack")
 }
@@ -83,8 +83,8 @@ func (u *user) checkScreen(history string) {
 }
 
 func TestAnyKeysAtAnySize(t *testing.T) {
-	keys := append(strings.Split("sssnfcSNFCtbowBpudzjjkgG#?/\r\r\r\t\t\t⇤\x1b\x1b\x1b\x1b\x13↑↓←→RXxvi3 ", ""),
-		":call (go)\r", ":display $\r", "e(insert 1)\r", ":log op:call\r", ":b\t", "/a\r", ":\x1b[2J\r")
+	keys := append(strings.Split("sssnfcSNFCtbowBpudzjjkgG#?/\r\r\r\t\t\t⇤\x1b\x1b\x1b\x1b\x13↑↓←→RXxvi3 WWTHP+-<>=!.,", ""),
+		":call (go)\r", ":display $\r", "e(insert 1)\r", ":log op:call\r", ":b\t", ":find 5\r", "/a\r", ":\x1b[2J\r")
 	for seed, config := range []session.Config{demoConfig(), written(hostile, ""), written(hostile, "(progn (insert \"\x1b[2J\t日本\") (go))")} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		u, history := open(t, config), ""

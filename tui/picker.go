@@ -12,7 +12,7 @@ import (
 	"elcdbg/internal/debug/view"
 )
 
-// A picker is the list of the file's functions, with a preview of one.
+// A picker is the list of a package's functions, with a preview of one.
 type picker struct {
 	all, matches []view.Function
 	filter       string
@@ -79,9 +79,11 @@ func (k *picker) setFilter(filter string) {
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
 	})
 	rank := func(f view.Function) int {
-		return slices.Index([]bool{f.Name == filter, f.Callable && strings.HasPrefix(f.Name, filter), f.Callable, true}, true)
+		return slices.Index([]bool{strings.EqualFold(f.Name, strings.TrimSpace(filter)), f.Callable && strings.HasPrefix(f.Name, filter), f.Callable, true}, true)
 	}
-	slices.SortStableFunc(k.matches, func(a, b view.Function) int { return cmp.Compare(rank(a), rank(b)) })
+	if len(words) > 0 {
+		slices.SortStableFunc(k.matches, func(a, b view.Function) int { return cmp.Or(rank(a)-rank(b), len(a.Name)-len(b.Name)) })
+	}
 	k.list.builtFor, k.list.homing, k.preview.builtFor = 0, true, 0
 }
 
@@ -100,7 +102,7 @@ func (k *picker) table(s *scene, width int) table {
 				}
 			}
 			r := row{breakMark(mark), gap, {f.Name, plain}, gap, {f.Signature, faint}}
-			return spread(r, row{{when(f.Kind != "function", f.Kind), flow}}, width)
+			return spread(r, row{{choose(f.Command, "command", when(f.Kind != "function", f.Kind)), flow}}, width)
 		},
 		open:   func(m *model, i int) { m.askForArguments(matches[i]) },
 		toggle: func(m *model, i int) { m.toggle(placeSpec(matches[i].Name, 0), func() { k.previewed = "" }) },
@@ -145,7 +147,7 @@ func (k *picker) openFilter(m *model, text string) {
 func (k *picker) previewTable(_ *scene, width int) table {
 	if k.code == nil || len(k.matches) == 0 {
 		if k.problem != nil && len(k.matches) > 0 {
-			return textTable(k.previewed, wrap(k.problem.Error(), bad, width))
+			return textTable(k.previewed, wrap(k.problem.Error(), faint, width))
 		}
 		return table{title: "Preview"}
 	}
@@ -187,7 +189,9 @@ func (m *model) askForArguments(f view.Function) {
 		label: strings.TrimPrefix(head, "call "), suffix: ")", placeholder: parameters, head: &head,
 		note: fmt.Sprintf("Arguments of %s %s, as Lisp: quote lists and symbols.", f.Name, f.Signature),
 	}
-	if parameters == "" {
+	if f.Command {
+		p.note = f.Name + " is a command: enter calls it interactively." + when(parameters != "", " Or give its arguments, as Lisp.")
+	} else if parameters == "" {
 		p.note = f.Name + " takes no arguments; enter calls it."
 	}
 	for _, line := range m.history {
@@ -196,12 +200,12 @@ func (m *model) askForArguments(f view.Function) {
 		}
 	}
 	p.submit = func(args string) {
-		if args = strings.TrimSpace(args); args == "" && parameters != "" && parameters[0] != '&' {
+		if args = strings.TrimSpace(args); args == "" && !f.Command && parameters != "" && parameters[0] != '&' {
 			m.prompt = p
 			m.say(bad, "%s needs arguments", f.Name)
 			return
 		}
-		line := strings.TrimSpace(head+args) + ")"
+		line := choose(f.Command && args == "", "call (call-interactively '"+f.Spelling, strings.TrimSpace(head+args)) + ")"
 		m.remember(line)
 		m.focus = m.panes.code
 		m.executeThen(line, func(err error) {

@@ -33,5 +33,9 @@ func TestSourcePane(t *testing.T) {
 	if !strings.Contains(u.keys("ss").m.View(), u.m.theme[marked]+"(seen '(start 5 sum 21 step 6))") {
 		t.Errorf("the form is not marked:\n%s", u.text())
 	}
+	u.keys(",").sees("before (seen '(start 5").keys("]").sees("step 6)) ⇒ ")
+	if u.resize(120, 40); u.m.panes.source.box.width < 87 {
+		t.Errorf("the source has only %d columns", u.m.panes.source.box.width)
+	}
 	u.keys("v").lacks("Source").lacks("Locals")
 }

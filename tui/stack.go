@@ -12,7 +12,8 @@ func stackTable(s *scene, width int) table {
 	names := widest(s.Stack, width/3, func(slot view.Slot) string { return slot.Name })
 	return table{
 		title: "Stack", empty: "empty", length: len(s.Stack),
-		hints: []hint{{"enter", "inspect"}, {"w", "origin"}},
+		hints: []hint{{"enter", "inspect"}, {"w", "origin"}, {"W", "blame"}},
+		blame: func(m *model, i int) { m.blamePart(view.Ref{Area: view.InStack, Index: top - i}) },
 		row: func(i int) row {
 			slot := s.Stack[top-i]
 			r := join(row{{number(top-i, top), faint}, changeMark(slot.Changed), {choose(slot.Role != "", "▸ ", "  "), good}},

@@ -45,5 +45,8 @@ func (m *model) toggleStages() {
 	m.do(func(s *session.Session) error {
 		_, err := s.Stages(name)
 		return err
-	}, func() { m.panes.showStages, m.panes.stages.homing, m.focus = true, true, m.panes.stages })
+	}, func() {
+		m.panes.stages.Hidden = false
+		m.panes.showStages, m.panes.stages.homing, m.focus = true, true, m.panes.stages
+	})
 }

@@ -127,7 +127,7 @@ func TestOnATerminal(t *testing.T) {
 		s := sit(t, "", elcdbg, "demo").sees("varbind").press("\x1b[<0;3;4M\x1b[<0;3;4m").sees("breakpoint set at demo-all+1")
 		s.must(s.Resize(3, 2))
 		s.must(s.Resize(160, 45))
-		s.sees("nothing yet").press("q").exits(0)
+		s.sees("taken 0×").press("q").exits(0)
 	})
 	t.Run("colour", func(t *testing.T) {
 		for env, want := range map[string]bool{"NO_COLOR=1": false, "NO_COLOR=": true} {

@@ -15,17 +15,18 @@ const (
 	plain style = iota
 	faint
 	strong
-	accent   // keys, calls, and the pane that has the focus
-	flow     // jumps and labels
-	literal  // strings and numbers
-	changed  // by the last motion
-	good     // what is about to happen, or went well
-	bad      // errors and breakpoints
-	warning  // notices and findings
-	inverse  // a cursor
-	here     // the row of the next instruction
-	marked   // the current form, or a match
-	badBadge // the badges of the header
+	accent     // keys, calls, and the pane that has the focus
+	flow       // jumps and labels
+	literal    // strings and numbers
+	changed    // by the last motion
+	good       // what is about to happen, or went well
+	bad        // errors and breakpoints
+	warning    // notices and findings
+	underlined // text with properties
+	inverse    // a cursor
+	here       // the row of the next instruction
+	marked     // the current form, or a match
+	badBadge   // the badges of the header
 	goodBadge
 	styles
 )
@@ -48,7 +49,7 @@ func newTheme(colour bool) *theme {
 	}
 	var t theme
 	for s, look := range map[style]lipgloss.Style{
-		faint: base.Faint(true), strong: base.Bold(true), inverse: base.Reverse(true),
+		faint: base.Faint(true), strong: base.Bold(true), inverse: base.Reverse(true), underlined: base.Underline(true),
 		accent: in(blue).Bold(true), flow: in(cyan), literal: in(green),
 		changed: in(magenta).Bold(true), good: in(green).Bold(true), bad: in(red).Bold(true), warning: in(magenta),
 		here: in(blue).Reverse(true).Bold(true), marked: in(blue).Bold(true).Underline(true),

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -22,6 +23,9 @@ import (
 func Run(config session.Config, commands []string, remarks io.Reader) error {
 	m := newModel(config, commands, remarks, newTheme(os.Getenv("NO_COLOR") == ""))
 	defer m.worker.Close()
+	if folder, err := os.UserConfigDir(); err == nil {
+		m.keepSettingsIn(filepath.Join(folder, "elcdbg", "screen.json"))
+	}
 	err := show(m)
 	return cmp.Or(m.failure, err)
 }

@@ -52,7 +52,27 @@ func (v *valuePage) showWhole(m *model, i int) {
 	m.do(func(s *session.Session) (err error) {
 		text, err = s.Whole(ref)
 		return err
-	}, func() { m.openPage(textPage("Value", v.name+ref.Path, text)) })
+	}, func() { m.openPage(wholePage(v.name+ref.Path, ref, text)) })
+}
+
+// wholePage shows all of a printed value.
+func wholePage(name string, ref view.Ref, text string) *pane {
+	return cachedPage(func(width int) table {
+		t := choppedTable(text, width)
+		if len(text) < hugeText {
+			t = textTable("", valueRows(text, width))
+		}
+		t.title, t.detail, t.hints = "Value", name, []hint{{"W", "who changed this"}}
+		t.blame = func(m *model, _ int) { m.blamePart(ref) }
+		return t
+	})
+}
+
+func (v *valuePage) blame(m *model, i int) {
+	if ref := v.ref; !v.nodes[i].More {
+		ref.Path = v.nodes[i].Path
+		m.blamePart(ref)
+	}
 }
 
 func (v *valuePage) fold(m *model, i int, folded bool) {
@@ -64,7 +84,7 @@ func (v *valuePage) table(_ *scene, width int) table {
 	nodes := v.nodes
 	return table{
 		title: "Value", detail: v.name, length: len(nodes),
-		hints: []hint{{"enter", "fold or unfold"}, {"v", "print whole"}},
+		hints: []hint{{"enter", "unfold, or blame"}, {"W", "who changed this"}, {"v", "print whole"}}, blame: v.blame,
 		row: func(i int) row {
 			n := nodes[i]
 			r := row{
@@ -77,7 +97,7 @@ func (v *valuePage) table(_ *scene, width int) table {
 			if nodes[i].Foldable {
 				v.fold(m, i, nodes[i].Open)
 			} else {
-				v.showWhole(m, i)
+				v.blame(m, i)
 			}
 		},
 		key: func(m *model, i int, key string) bool {

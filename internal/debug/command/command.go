@@ -121,3 +121,10 @@ func number(text string, least int) (int, error) {
 	}
 	return n, nil
 }
+
+// Printed returns the expression of a line that is the command print.
+func Printed(line string) (expr string, ok bool) {
+	name, expr := cutWord(line)
+	c, _ := lookup(name) // What is no command is not that one.
+	return expr, c.Name == "print"
+}

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"elcdbg/internal/base/phrase"
@@ -13,13 +14,16 @@ import (
 )
 
 // A TextBlame asks where a character of the current buffer was inserted or, with a
-// Property, where it got that from its text or from an overlay.
+// Property, where it got that from its text or from an overlay. The property "overlay"
+// stands for being under one at all.
 type TextBlame struct {
 	Position int
 	Property string
 	// At is the moment of the position. Only changes before Before count.
 	At, Before history.Moment
 }
+
+const anyOverlay = "overlay"
 
 // Answer returns the site and what happened there, which is "" if this phase did not do it.
 // The run must be at b.At.
@@ -62,6 +66,7 @@ func (b TextBlame) concerns(c *lisp.Change) bool {
 func (b TextBlame) search(p *inspect.Program, r *recorder) (site history.Site, what string, done bool) {
 	buffer, pos := p.M.Buffer(), b.Position
 	character, overlay := p.Preview(buffer.Substring(pos, pos+1).WithSpans(nil).Value()), b.overlayAt(p)
+	which := "the overlay" + phrase.Unless(b.Property == anyOverlay, " that gives it its "+b.Property)
 	for _, c := range slices.Backward(r.log) {
 		changed, _ := lisp.As[*text.Buffer](c.Object)
 		covered, inserted := c.From <= pos && pos < c.To, false
@@ -71,14 +76,14 @@ func (b TextBlame) search(p *inspect.Program, r *recorder) (site history.Site, w
 		case changed == nil && c.Key != lisp.Unbound:
 			what = fmt.Sprintf("an overlay on %s gets %s %s (was %s)", character, b.Property, p.Preview(c.New), p.Preview(c.Old))
 		case changed == nil:
-			what = phrase.Unless(covered && c.Old == c.New, "the overlay that gives "+character+" its "+b.Property+" is put over it")
+			what = phrase.Unless(covered && c.Old == c.New, character+" comes under "+which)
 		case c.Key.IsTrue():
 			what = phrase.When(covered && overlay.IsNil(), fmt.Sprintf("%s gets %s %s (was %s)",
 				character, b.Property, p.Preview(b.valueIn(c.New)), p.Preview(b.valueIn(c.Old))))
 		case pos >= c.From+c.Added:
 			pos += c.To - c.From - c.Added
 		case pos >= c.From:
-			what, inserted = character+" is inserted"+phrase.When(overlay.IsTrue(), " under the overlay that gives it its "+b.Property), true
+			what, inserted = character+" is inserted"+phrase.When(overlay.IsTrue(), " under "+which), true
 		}
 		if r.mattered[c.at] = true; what != "" && c.site.Before(b.Before) {
 			return c.site, fmt.Sprintf("%s here, at position %d", what, pos), true
@@ -91,7 +96,15 @@ func (b TextBlame) search(p *inspect.Program, r *recorder) (site history.Site, w
 
 // overlayAt returns the overlay from which the character has the property, or nil.
 func (b TextBlame) overlayAt(p *inspect.Program) (overlay lisp.Value) {
-	if property := p.Symbol(b.Property); property != nil && b.Property != "" {
+	if b.Property == anyOverlay {
+		// The smallest is the most likely to be meant.
+		size := math.MaxInt
+		for _, o := range p.M.Buffer().OverlaysTouching(b.Position, b.Position) {
+			if (o.End() > b.Position || o.Start() == o.End()) && o.End()-o.Start() < size {
+				overlay, size = o.Value(), o.End()-o.Start()
+			}
+		}
+	} else if property := p.Symbol(b.Property); property != nil && b.Property != "" {
 		_ = p.Look(func() error { // It fails only outside the narrowing, which is lifted.
 			p.M.Buffer().Widen(p.M.Heap)
 			found, err := p.M.CallPrimitive("get-char-property-and-overlay", lisp.Int(b.Position), property.Value())
