@@ -42,7 +42,7 @@ func (l *layout) besideStages() tile {
 func (l *layout) ended(b box) tile {
 	result := min(noCodeTable(l.scene, b.width-frameWidth).length, b.height/3)
 	rest := []tile{
-		claim(l.output, 1, 2), claim(l.buffer, 1, 2), l.displaysTile(b), claim(l.log, 1, 1), l.breakpointsTile(b),
+		claim(l.buffer, 1, 2), claim(l.output, 1, 2), l.displaysTile(b), claim(l.log, 1, 1), l.breakpointsTile(b),
 	}
 	if b.width >= 120 && l.shows(l.moments) && (l.shows(l.output) || l.shows(l.buffer) || l.shows(l.log)) {
 		return stacked(0, 0, claim(l.code, result, 0), beside(3, 1, claim(l.moments, 20, 3), stacked(20, 2, rest...)))

@@ -99,3 +99,7 @@
   (delete-region 6 8)
   (put-text-property 1 10 'other t)
   (qu-use (point-max)))
+
+(defun qu-command (code other)
+  (interactive (list (aref (concat "*" (make-string 1 ?x)) (qu-idle 4)) (qu-idle 1)))
+  (qu-use (max code other)))

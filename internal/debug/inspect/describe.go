@@ -25,10 +25,22 @@ func (p *Program) PreviewUpTo(v lisp.Value, limit int) string {
 	}
 	if f := v.Func(); f != nil && !f.Interpreted() {
 		if entry := p.Function(f); entry != nil {
-			return "#<" + entry.Name + ">"
+			return "#<" + p.NameOf(entry) + ">"
 		}
 	}
-	return p.M.Preview(v, limit)
+	text := p.M.Preview(v, limit)
+	if table := v.HashTable(); table != nil && strings.HasSuffix(text, "…") {
+		// Its settings would take up all the room.
+		text = fmt.Sprintf("#<table of %d", table.Count())
+		for key, value := range table.All {
+			if len(text) >= limit {
+				return text + " …>"
+			}
+			text += " (" + p.M.Preview(key, limit/2) + " " + p.M.Preview(value, limit-len(text)) + ")"
+		}
+		text += ">"
+	}
+	return text
 }
 
 // DescribeArgs gives the arguments as they were passed.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"slices"
 	"strings"
 
 	"elcdbg/disasm"
@@ -26,6 +27,7 @@ type names struct {
 	indexes map[string]*loader.Index // by file
 	own     *loader.Index
 	byCode  map[*lisp.String]*loader.Function
+	sharers map[*lisp.String][]*loader.Function // the lambdas whose code an earlier one has
 	byName  map[string]*loader.Function
 	origins map[*loader.Function]loader.LoadedForm // of those that were loaded
 }
@@ -49,7 +51,7 @@ func (n *names) Add(form loader.LoadedForm, own bool) {
 func (n *names) catchUp() {
 	if n.indexes == nil {
 		n.indexes, n.byCode, n.byName = map[string]*loader.Index{}, map[*lisp.String]*loader.Function{}, map[string]*loader.Function{}
-		n.origins = map[*loader.Function]loader.LoadedForm{}
+		n.origins, n.sharers = map[*loader.Function]loader.LoadedForm{}, map[*lisp.String][]*loader.Function{}
 	}
 	for _, form := range n.forms[n.indexed:] {
 		index := n.indexes[form.File]
@@ -82,6 +84,8 @@ func (n *names) enter(functions []*loader.Function, own bool) {
 	for _, f := range functions {
 		if n.byCode[f.Text] == nil {
 			n.byCode[f.Text] = f
+		} else if f.Parent != nil {
+			n.sharers[f.Text] = append(n.sharers[f.Text], f)
 		}
 		if own || n.own == nil || n.own.Named(f.Name) == nil {
 			n.byName[f.Name] = f
@@ -95,6 +99,25 @@ func CodeText(f *lisp.Func) *lisp.String { return f.Slots()[lisp.FuncCode].Str()
 func (n *names) Function(f *lisp.Func) *loader.Function {
 	n.catchUp()
 	return n.byCode[CodeText(f)]
+}
+
+// NameOf returns that of an entry. Emacs keeps one copy of equal code among what it preloads,
+// so a lambda goes by the name that it has in the innermost function that is running.
+func (p *Program) NameOf(entry *loader.Function) string {
+	const near = 16
+	sharers := p.sharers[entry.Text]
+	for i := p.M.Depth() - 1; len(sharers) > 0 && i >= max(0, p.M.Depth()-near); i-- {
+		f := p.M.Frame(i)
+		isIn := func(lambda *loader.Function) bool {
+			return f.Kind == vm.CodeFrame && lambda.Parent != nil && lambda.Parent.Text == CodeText(f.Func)
+		}
+		if isIn(entry) {
+			break
+		} else if n := slices.IndexFunc(sharers, isIn); n >= 0 {
+			return sharers[n].Name
+		}
+	}
+	return entry.Name
 }
 
 func (n *names) Named(name string) *loader.Function {
@@ -144,7 +167,7 @@ func (p *Program) FrameName(f vm.Frame) string {
 	if f.Kind == vm.CodeFrame {
 		// Closures share their code, and may be the definitions of many symbols.
 		if entry := p.Function(f.Func); entry != nil && (!named || entry.Object == f.Func.Value() || entry.Kind == loader.Expression) {
-			return entry.Name
+			return p.NameOf(entry)
 		}
 	}
 	switch {

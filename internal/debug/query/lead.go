@@ -172,3 +172,16 @@ func InSlot(frame, slot int) Locator {
 		return object, lisp.Unbound, inspect.IsMutable(object)
 	}
 }
+
+// SlotRead returns the slot that holds what the frame at an index is about to look in, or -1.
+func SlotRead(p *inspect.Program, frame int) int {
+	f := p.M.Frame(frame)
+	name, args := callAt(p.M, f)
+	arg, reads := map[string]int{
+		"aref": 0, "elt": 0, "plist-get": 0, "get": 0, "substring": 0, "nth": 1, "gethash": 1, "assq": 1, "assoc": 1,
+	}[name]
+	if !reads || arg >= len(args) {
+		return -1
+	}
+	return len(inspect.StackOf(f)) - len(args) + arg
+}

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"slices"
-
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/vm"
@@ -36,6 +34,9 @@ type provenance struct {
 	// returned has what compiled code has given to other code.
 	returned map[lisp.Value]source
 	latest   lisp.Value
+	// asked has the last list that an interactive form has returned, and when.
+	asked   lisp.Value
+	askedAt int64
 }
 
 type shadow struct {
@@ -99,7 +100,21 @@ func (t *provenance) step(m *vm.Machine, top int) {
 	sh.begin(f, m.Clock())
 	if t.last = top; sh.op() == bytecode.Return && (top == 0 || m.Frame(top-1).Kind != vm.CodeFrame) {
 		t.latest, t.returned[sh.operands[0]] = sh.operands[0], sh.sources[len(sh.sources)-1]
+		// Between the form and the command, call-interactively adds to the history.
+		if t.latest.IsCons() && f.Callee.Name() != "add-to-history" && servesCommand(m, top) {
+			t.asked, t.askedAt = t.latest, m.Clock()
+		}
 	}
+}
+
+// servesCommand reports whether call-interactively has called a frame, with no compiled code between.
+func servesCommand(m *vm.Machine, frame int) bool {
+	for frame--; frame >= 0 && m.Frame(frame).Kind != vm.CodeFrame; frame-- {
+		if m.Frame(frame).Callee.Name() == "call-interactively" {
+			return true
+		}
+	}
+	return false
 }
 
 func (sh *shadow) begin(f vm.Frame, clock int64) {
@@ -128,8 +143,10 @@ func (t *provenance) passed(m *vm.Machine, frame, slot int) source {
 	v, caller, direct, handed := inspect.StackOf(f)[slot], frame-1, true, false
 	for ; caller >= 0 && m.Frame(caller).Kind != vm.CodeFrame; caller-- {
 		between := m.Frame(caller)
-		if between.Callee.Name() == "call-interactively" && t.latest.IsCons() && slices.Contains(itemsOf(t.latest), v) {
-			return t.returned[t.latest] // by the code of the interactive form
+		if between.Callee.Name() == "call-interactively" && t.askedAt >= between.Entered {
+			if items := itemsOf(t.asked); slot < len(items) && items[slot] == v {
+				return source{element, t.askedAt, 0, int32(slot)}
+			}
 		}
 		direct, handed = direct && forwards(between.Callee), handed || between.Kind != vm.PrimitiveFrame
 	}

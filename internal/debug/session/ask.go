@@ -90,7 +90,7 @@ func (s *Session) blameValue(t trail, b query.Blame) error {
 	}
 	if found == nil {
 		again := b.Before != history.Forever
-		return s.noAnswer(err, "nothing "+phrase.When(again, "earlier ")+"in this run changed the value of "+b.Expr+
+		return s.noAnswer(err, "nothing "+s.earlier(again)+"in this run changed the value of "+b.Expr+
 			phrase.When(b.IsLocal() && !again, `; "origin" goes to where a variable got its value`))
 	}
 	b.Before, t.blame = found.Moment, &b
@@ -105,10 +105,15 @@ func (s *Session) blameText(t trail, b query.TextBlame) error {
 	}
 	if what == "" {
 		return s.noAnswer(err, fmt.Sprintf("nothing %sin this run changed %sthe character at %d",
-			phrase.When(b.Before != history.Forever, "earlier "), phrase.When(b.Property != "", "the "+b.Property+" of "), b.Position))
+			s.earlier(b.Before != history.Forever), phrase.When(b.Property != "", "the "+b.Property+" of "), b.Position))
 	}
 	b.Before, t.text = site.Moment, &b
 	return s.arriveAtChange(t, site, what)
+}
+
+// earlier is the word for an answer that does not speak of all the run.
+func (s *Session) earlier(again bool) string {
+	return phrase.When(again || s.h.Here().Before(s.h.Furthest()), "earlier ")
 }
 
 func (s *Session) arriveAtChange(t trail, site history.Site, what string) error {

@@ -9,6 +9,8 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/query"
 	"elcdbg/internal/debug/view"
+	"elcdbg/internal/dev/oracle"
+	"elcdbg/loader"
 )
 
 // changes returns the clocks of the instructions after which expr has another value.
@@ -165,4 +167,48 @@ func TestOriginGoesThroughData(t *testing.T) {
 			t.Errorf("%s: the chain is %q, want %q after the first", kind, chain, want)
 		}
 	}
+}
+
+// With a real Emacs, Lisp that keeps the history runs between the form and the command.
+func TestOriginCrossesCallInteractively(t *testing.T) {
+	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+		s := start(t, Config{Open: liveOpener(t, emacs), Expr: "(call-interactively 'qu-command t)", Breaks: []string{"qu-command"}})
+		for i, want := range []string{"list2", "aref", "concat2"} {
+			if must(t, s.Origin(map[int]string{0: "code"}[i])); *s.State().Op != want {
+				t.Fatalf("link %d is %s, want %s: %q", i, *s.State().Op, want, s.Stop().Notes)
+			}
+		}
+	})
+}
+
+func liveOpener(t *testing.T, emacs oracle.Emacs) func() (*loader.Setup, error) {
+	file, err := loader.OpenFile(oracle.Program(emacs.Version, "questions"), nil)
+	must(t, err)
+	return func() (*loader.Setup, error) {
+		return loader.NewSetup(t.Context(), loader.Options{Emacs: emacs.Path, File: file, Env: oracle.Environment()})
+	}
+}
+
+// Emacs keeps one copy of equal code among what it preloads, as in the cleanups of save-match-data.
+func TestLambdasThatShareCodeKeepTheirNames(t *testing.T) {
+	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
+		s := start(t, Config{Open: liveOpener(t, emacs), Expr: `(progn (abbreviate-file-name "/a") (kbd "a") (replace-regexp-in-string "a" "b" "a"))`})
+		must(t, s.Continue())
+		rows, err := s.Calls(query.Calls{})
+		must(t, err)
+		cleanups, caller := 0, ""
+		for _, row := range rows {
+			name, _, _ := strings.Cut(row.Text[1:], " ")
+			if parent, _, isLambda := strings.Cut(name, "/lambda"); row.Depth == 0 {
+				caller = name
+			} else if isLambda && row.Depth == 1 {
+				if cleanups++; parent != caller {
+					t.Errorf("%s calls %s", caller, row.Text)
+				}
+			}
+		}
+		if cleanups < 2 {
+			t.Errorf("only %d cleanups have run", cleanups)
+		}
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"elcdbg/internal/base/phrase"
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/internal/debug/query"
@@ -65,6 +66,8 @@ func (s *Session) followChain(f vm.Frame, top int) error {
 			value = p.Preview(v)
 		}
 		return s.originOfElement(place, value)
+	} else if slot := query.SlotRead(p, s.selected); slot >= 0 {
+		return s.originOfSlot(slot) // It is a string, say, or lacks the key.
 	}
 	if f.Kind == vm.CodeFrame {
 		if in := f.Code.Instructions()[f.Index]; in.Op == bytecode.VarRef {
@@ -171,7 +174,7 @@ func (s *Session) arrive(site history.Site, note string) error {
 // noAnswer ends a question that leads nowhere, with its error or else a note.
 func (s *Session) noAnswer(err error, note string) error {
 	if s.comeBack(); err == nil {
-		s.stop.Notes = []string{note}
+		s.stop.Notes = []string{note + phrase.When(s.h.Here().Phase > 1, "; earlier calls are not searched")}
 	}
 	return err
 }
