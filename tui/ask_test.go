@@ -74,7 +74,7 @@ func TestKeymapsHaveKeyNames(t *testing.T) {
 }
 
 func TestHugeValue(t *testing.T) {
-	open(t, motions(t, `(mo-pass (concat (make-string 2000000 ?é) "end"))`)).keys("\t\r").sees(`"ééé`).keys("G").sees(`d"`).checkScreen("")
+	open(t, motions(t, `(mo-pass (concat (make-string 2200000 ?é) "end"))`)).keys("\t\r").sees(`"ééé`, "the first 4 MB").keys("mG").sees(`d"`).checkScreen("")
 }
 
 func TestPretty(t *testing.T) {

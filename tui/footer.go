@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/view"
 )
 
@@ -35,18 +34,16 @@ func (m *model) notify(notices []string) {
 
 // showText shows what a command printed: in the footer if it is short, else on a page.
 func (m *model) showText(line, text string) {
-	const footerRows = 2
-	switch expr, isValue := command.Printed(line); {
-	case isValue && strings.HasPrefix(text, "(keymap "):
-		m.inspect(expr, view.Ref{Area: view.InExpr, Text: expr})
-	case text == "":
-	case len(text) <= 4*footerRows*m.width && len(wrap(text, plain, m.width-2)) <= footerRows:
-		m.say(strong, "%s", text)
-	case isValue:
-		m.openPage(wholePage(expr, view.Ref{Area: view.InExpr, Text: expr}, text))
-	default:
+	if !m.fitsFooter(text) {
 		m.openPage(textPage(line, "", text))
+	} else if text != "" {
+		m.say(strong, "%s", text)
 	}
+}
+
+func (m *model) fitsFooter(text string) bool {
+	const rows = 2
+	return len(text) <= 4*rows*m.width && len(wrap(text, plain, m.width-2)) <= rows
 }
 
 func textPage(title, detail, text string) *pane {

@@ -232,6 +232,10 @@ func (m *model) quit(failure error) {
 func (m *model) execute(line string) { m.executeThen(line, m.complain) }
 
 func (m *model) executeThen(line string, failed func(error)) {
+	if expr, ok := command.Printed(line); ok {
+		m.print(expr)
+		return
+	}
 	var result command.Result
 	m.try(func(s *session.Session) (err error) {
 		result, err = command.Execute(s, line)

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"elcdbg/internal/debug/session"
 	"elcdbg/internal/debug/view"
@@ -48,24 +49,63 @@ func (v *valuePage) showWhole(m *model, i int) {
 	if !node.More {
 		ref.Path = node.Path
 	}
-	var text string
-	m.do(func(s *session.Session) (err error) {
-		text, err = s.Whole(ref)
-		return err
-	}, func() { m.openPage(wholePage(v.name+ref.Path, ref, text)) })
+	m.fetchWhole(v.name+ref.Path, ref, firstBytes, func(whole wholeValue) { m.openPage(whole.page()) })
 }
 
-// wholePage shows all of a printed value.
-func wholePage(name string, ref view.Ref, text string) *pane {
-	return cachedPage(func(width int) table {
-		t := choppedTable(text, width)
-		if len(text) < hugeText {
-			t = textTable("", valueRows(text, width))
+// firstBytes is as much of a value as is printed with no wait.
+const firstBytes = 4 << 20
+
+// A wholeValue is all of one in print, or else its start.
+type wholeValue struct {
+	name, text string
+	ref        view.Ref
+	cut        bool
+}
+
+func (m *model) fetchWhole(name string, ref view.Ref, limit int, then func(wholeValue)) {
+	whole := wholeValue{name: name, ref: ref}
+	m.do(func(s *session.Session) (err error) {
+		whole.text, whole.cut, err = s.WholeUpTo(ref, limit)
+		return err
+	}, func() { then(whole) })
+}
+
+// print shows the value of an expression: in the footer if it is short, else on a page.
+func (m *model) print(expr string) {
+	ref := view.Ref{Area: view.InExpr, Text: expr}
+	m.fetchWhole(expr, ref, firstBytes, func(whole wholeValue) {
+		switch {
+		case strings.HasPrefix(whole.text, "(keymap "):
+			m.inspect(expr, ref)
+		case m.fitsFooter(whole.text):
+			m.say(strong, "%s", whole.text)
+		default:
+			m.openPage(whole.page())
 		}
-		t.title, t.detail, t.hints = "Value", name, []hint{{"W", "who changed this"}}
-		t.blame = func(m *model, _ int) { m.blamePart(ref) }
+	})
+}
+
+func (w wholeValue) page() *pane {
+	return cachedPage(func(width int) table {
+		t := choppedTable(w.text, width)
+		if len(w.text) < hugeText {
+			t = textTable("", valueRows(w.text, width))
+		}
+		t.title, t.detail, t.hints = "Value", w.name, []hint{{"W", "who changed this"}}
+		t.blame = func(m *model, _ int) { m.blamePart(w.ref) }
+		if w.cut {
+			t.detail += fmt.Sprintf(" · the first %d MB", (len(w.text)+1<<19)>>20)
+			t.hints, t.key = append(t.hints, hint{"m", "more"}), w.key
+		}
 		return t
 	})
+}
+
+func (w wholeValue) key(m *model, _ int, key string) bool {
+	if p := m.active(); key == "m" {
+		m.fetchWhole(w.name, w.ref, 4*len(w.text), func(more wholeValue) { p.build = more.page().build })
+	}
+	return key == "m"
 }
 
 func (v *valuePage) blame(m *model, i int) {

@@ -126,5 +126,5 @@ func number(text string, least int) (int, error) {
 func Printed(line string) (expr string, ok bool) {
 	name, expr := cutWord(line)
 	c, _ := lookup(name) // What is no command is not that one.
-	return expr, c.Name == "print"
+	return expr, c.Name == "print" && expr != ""
 }

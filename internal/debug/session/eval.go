@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/internal/debug/view"
@@ -63,6 +64,19 @@ func (s *Session) Whole(ref view.Ref) (text string, err error) {
 		return nil
 	})
 	return text, err
+}
+
+// WholeUpTo is Whole for one who cannot wait: it cuts a value that has more than so many bytes.
+func (s *Session) WholeUpTo(ref view.Ref, limit int) (text string, cut bool, err error) {
+	err = s.with(ref, func(v lisp.Value) error {
+		v = s.viewer().PartAt(v, ref.Path)
+		text = s.machine().Preview(v, limit)
+		if cut = strings.HasSuffix(text, "…") && len(text) > limit/2; !cut {
+			text = s.machine().Inspect(v)
+		}
+		return nil
+	})
+	return text, cut, err
 }
 
 // Tree returns the rows of a value; see view.Viewer.Tree.
