@@ -77,7 +77,17 @@ func (s *Setup) fromPrelude(config vm.Config) (*vm.Machine, error) {
 		return nil, err
 	}
 	restore.SetLocal(m, m.Buffer(), symDefaultDirectory, asFolder(s.process.dir))
-	return m, m.Aside(0, func() error { return prelude.Load(m) })
+	return m, m.Aside(preludeSteps, func() error { return prelude.Load(m, s.preludeSource()) })
+}
+
+// preludeSteps is ample, and keeps the prelude of a saved run from running for ever.
+const preludeSteps = 1 << 24
+
+func (s *Setup) preludeSource() []byte {
+	if s.prelude != nil {
+		return s.prelude
+	}
+	return prelude.Source()
 }
 
 func (s *Setup) fromImage(config vm.Config) (*vm.Machine, error) {

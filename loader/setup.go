@@ -68,6 +68,7 @@ type Setup struct {
 	options Options
 	emacs   *emacs.Emacs // nil if there is none
 	image   *image.Image // likewise
+	prelude []byte       // that of a saved run with no image
 	process process
 
 	file     string // the absolute name of options.File

@@ -1,6 +1,12 @@
 package vm
 
-import "elcdbg/vm/lisp"
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"elcdbg/vm/lisp"
+)
 
 // leftOut stands in a saved log for a variable that the run did not read. Its place
 // is kept, as Lisp that walks the list counts on the clock.
@@ -10,6 +16,14 @@ const leftOut = "(left out)"
 type variables struct {
 	entries []string // NAME=VALUE
 	read    []bool
+	others  map[string]bool // the names that a sealed run has read elsewhere, as in a capture
+}
+
+func (v *variables) othersRead() []string {
+	if v == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(v.others))
 }
 
 func (v *variables) shared() (entries []string) {
@@ -27,7 +41,7 @@ func (m *Machine) Environment(given []string) []lisp.Value {
 	log := m.config.Log
 	if log != nil {
 		if log.variables == nil {
-			log.variables = &variables{given, make([]bool, len(given))}
+			log.variables = &variables{given, make([]bool, len(given)), map[string]bool{}}
 		}
 		given = log.variables.entries
 		m.config.variables = make(map[*lisp.String]int, len(given))
@@ -41,9 +55,17 @@ func (m *Machine) Environment(given []string) []lisp.Value {
 	return entries
 }
 
-// UseVariable notes that the run has read s, if that is an entry of the Environment.
+// UseVariable notes that the run has read s, if that is an entry of the Environment,
+// or looks like one.
 func (m *Machine) UseVariable(s *lisp.String) {
-	if i, ok := m.config.variables[s]; ok && !m.looking {
-		m.config.Log.variables.read[i] = true
+	if m.config.variables == nil || m.looking {
+		return
+	}
+	const longestName = 128
+	v := m.config.Log.variables
+	if i, ok := m.config.variables[s]; ok {
+		v.read[i] = true
+	} else if name, _, ok := bytes.Cut(s.Bytes()[:min(len(s.Bytes()), longestName)], []byte("=")); ok && m.config.Log.sealed {
+		v.others[string(name)] = true
 	}
 }

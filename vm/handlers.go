@@ -118,7 +118,9 @@ func (m *Machine) Run(body func() (lisp.Value, error)) (lisp.Value, error) {
 // ran returns the outcome of Run, given that of its guard.
 func (m *Machine) ran(v lisp.Value, caught bool, err error) (lisp.Value, error) {
 	if len(m.handlers) == 0 && m.thread == 0 {
-		m.tellRefusals()
+		if m.tellRefusals(); !caught && err == nil {
+			_ = m.digest(v) // A failure aborts the run.
+		}
 	}
 	if stop := m.aborted; stop != nil && !isAbort(err) { // The body ended before it was heeded.
 		m.aborted = nil

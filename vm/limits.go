@@ -55,9 +55,10 @@ func (m *Machine) SetLimit(steps int64) {
 	m.schedule()
 }
 
-// schedule works out when the loop and Poll must next look up from their work.
+// schedule works out when the loop and Poll must next look up from their work. The loop
+// does so at each multiple of checkEvery, where a digest may be due.
 func (m *Machine) schedule() {
-	m.nextClock = min(m.clock+checkEvery, m.clockLimit, m.alarm)
+	m.nextClock = min((m.clock+checkEvery-1)&^(checkEvery-1), m.clockLimit, m.alarm)
 	m.nextWork = min(m.work+checkEvery, m.workLimit)
 	if m.quitIsAsked() {
 		m.nextClock, m.nextWork = m.clock, m.work

@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"elcdbg/internal/base/wire"
 )
@@ -17,6 +18,7 @@ type Log struct {
 	kept      map[int]any      // the values of Outside, by entry
 	variables *variables       // see Environment
 	sealed    bool             // there is no outside
+	digests   bool             // see TakeDigests
 	resources map[reflect.Type]Resource
 }
 
@@ -177,10 +179,12 @@ func (m *Machine) CutLog() {
 			delete(log.kept, index)
 		}
 	}
-	log.entries = log.entries[:m.logged]
-	for _, r := range log.resources {
-		r.Cut()
+	if slices.ContainsFunc(log.entries[m.logged:], func(e entry) bool { return e.Topic != digestTopic }) {
+		for _, r := range log.resources {
+			r.Cut()
+		}
 	}
+	log.entries = log.entries[:m.logged]
 }
 
 // Resource is something live, such as the programs that a run has started. It belongs

@@ -70,8 +70,9 @@ func (l *Log) UnmarshalBinary(data []byte) error {
 		return errors.New("the log is damaged or cut short")
 	}
 	*l = Log{entries: saved.Entries, constants: map[topic]string{}, sealed: true}
+	l.digests = slices.ContainsFunc(l.entries, func(e entry) bool { return e.Topic == digestTopic })
 	l.blobs.All, l.fixed.All = saved.Blobs, saved.Fixed
-	l.variables = &variables{entries: saved.Environment, read: slices.Repeat([]bool{true}, len(saved.Environment))}
+	l.variables = &variables{entries: saved.Environment, read: slices.Repeat([]bool{true}, len(saved.Environment)), others: map[string]bool{}}
 	for _, c := range saved.Constants {
 		l.constants[c.Topic] = c.Payload
 	}
@@ -87,13 +88,16 @@ func (l *Log) Inputs(yield func(kind, key string) bool) {
 			topics = append(topics, topic{"variable", name})
 		}
 	}
+	for _, name := range l.variables.othersRead() {
+		topics = append(topics, topic{"variable", name})
+	}
 	for _, t := range append(topics, l.constantTopics()...) {
 		if !yield(t.Kind, t.Key) {
 			return
 		}
 	}
 	for _, e := range l.entries {
-		if !yield(e.Topic.Kind, e.Topic.Key) {
+		if e.Topic != digestTopic && !yield(e.Topic.Kind, e.Topic.Key) {
 			return
 		}
 	}

@@ -55,6 +55,7 @@ type Machine struct {
 	madeCode                 map[*lisp.String]*Code
 	logged                   int // entries of the log that this run has passed
 	answered                 int
+	digested                 Position
 	refusals                 []refusal
 	lastThread, threadStacks int
 	onRedefine               func(s *lisp.Symbol, old lisp.Value)

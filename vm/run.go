@@ -88,6 +88,9 @@ func (m *Machine) jumpTo(f *frame, target int32, count *int64) {
 // beforeInstruction gives limits, interrupts and the debugger their turn.
 func (m *Machine) beforeInstruction() error {
 	at := Position{m.clock, BeforeInstruction}
+	if m.clock%digestEvery == 0 {
+		_ = m.digest(m.stack[m.topFrame().base:m.top]...) // A failure aborts the run.
+	}
 	if err := m.checkpoint(m.clock >= m.clockLimit, at); err != nil {
 		return err
 	}
@@ -118,7 +121,9 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 		}
 		f = m.topFrame()
 	}
-	m.clock++
+	if m.clock++; m.clock > m.nextClock {
+		m.schedule()
+	}
 	if f.code.runs == nil {
 		f.code.warm()
 	}

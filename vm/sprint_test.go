@@ -143,7 +143,7 @@ func probed(t *testing.T, source string, singleSteps bool) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fmt.Sprintf("%s %x", m.Inspect(v), digest.Sum(nil))
+	return fmt.Sprintf("%s %x", m.Preview(v, 40), digest.Sum(nil))
 }
 
 func TestAProbeHearsTheSameAtFullSpeed(t *testing.T) {

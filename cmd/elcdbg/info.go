@@ -20,7 +20,9 @@ standard error.
 
 For an .elc, it names the .eln that your Emacs would run instead. For an .eln, which
 is read and never loaded, it says whether that suits your Emacs and is current with
-its source. A folder with no .elc files is searched for .eln files.` + cli.SourceHelp,
+its source. A folder with no .elc files is searched for .eln files.
+
+For a capture or a saved run, it lists what you would share by sending the file.` + cli.SourceHelp,
 		Example: `  elcdbg info dash.elc
   elcdbg info --json ~/.emacs.d/elpa
   elcdbg info ~/.emacs.d/eln-cache`,

@@ -26,7 +26,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	addDebugger(root, flags)
-	root.AddCommand(newDemo(flags), newTrace(flags), newProfile(flags))
+	root.AddCommand(newDemo(flags), newReplay(flags), newTrace(flags), newProfile(flags))
 	root.AddCommand(newCheck(flags), newDisasm(flags), newInfo(flags), newRun(flags), newTest(flags), newPrimitives(flags))
 	root.AddCommand(newDiff(flags), newCompare(flags))
 	root.AddCommand(newBisect(flags), newStages(flags), newReduce(flags), newFuzz(flags))

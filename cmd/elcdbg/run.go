@@ -26,5 +26,6 @@ no socket unless --allow-run or --allow-net does.`,
 	cmd.Flags().BoolVar(&run.JSON, "json", false, "print a JSON object for each EXPR, and go on after a failure")
 	flags.AddRunning(cmd.Flags())
 	flags.AddState(cmd.Flags())
+	flags.AddRecord(cmd.Flags())
 	return cmd
 }

@@ -111,7 +111,9 @@ func (b *Buffer) Kill(h *lisp.Heap) {
 	}
 	others := slices.DeleteFunc(slices.Clone(b.text.sharers), func(other *Buffer) bool { return other == b })
 	lisp.Store(h, &b.text.sharers, others)
-	lisp.Store(h, &b.text, &content{storage: newStorage(nil, b.Multibyte()), ticks: b.Ticks()})
+	empty := &content{storage: newStorage(nil, b.Multibyte()), ticks: b.Ticks()}
+	empty.read = b.text.read
+	lisp.Store(h, &b.text, empty)
 	lisp.Store(h, &b.view, view{origin, origin, origin})
 }
 

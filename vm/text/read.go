@@ -42,7 +42,16 @@ func (b *Buffer) Position(offset int) int {
 func (b *Buffer) spot(pos int) spot { return spot{pos, b.Offset(pos)} }
 
 // ByteAt returns the byte at an offset.
-func (b *Buffer) ByteAt(offset int) byte { return b.text.data[b.text.index(offset)] }
+func (b *Buffer) ByteAt(offset int) byte {
+	b.text.read = true
+	return b.text.data[b.text.index(offset)]
+}
+
+// WasRead reports whether the text or its properties have been read since it last did.
+func (b *Buffer) WasRead() (read bool) {
+	read, b.text.read = b.text.read, false
+	return read
+}
 
 // CharAt returns the character at a position. In a unibyte buffer that is a byte.
 func (b *Buffer) CharAt(pos int) rune {
@@ -52,6 +61,7 @@ func (b *Buffer) CharAt(pos int) rune {
 
 // Decode returns the character that starts at an offset, as CharAt does, and its size.
 func (b *Buffer) Decode(offset int) (rune, int) {
+	b.text.read = true
 	rest := b.text.data[b.text.index(offset):]
 	if rest[0] < 0x80 || !b.text.multibyte {
 		return rune(rest[0]), 1
@@ -76,7 +86,7 @@ func (b *Buffer) DecodeLast(offset int) (rune, int) {
 // was between them, and else nothing. So ask for no more than is needed.
 func (b *Buffer) View(from, to int) []byte {
 	s := &b.text.storage
-	if from < s.gap && s.gap < to {
+	if s.read = true; from < s.gap && s.gap < to {
 		if s.gap-from <= to-s.gap {
 			s.moveGap(from)
 		} else {
@@ -91,6 +101,7 @@ func (b *Buffer) View(from, to int) []byte {
 
 // Bytes returns a copy of the text between two positions.
 func (b *Buffer) Bytes(from, to int) []byte {
+	b.text.read = true
 	return b.text.appendTo(nil, b.Offset(from), b.Offset(to))
 }
 

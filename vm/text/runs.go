@@ -141,6 +141,7 @@ func (b *Buffer) HasProperties() bool { return b.text.runs.count() > 0 }
 // pos, whatever the narrowing. The next run may have an equal list. Lists are shared
 // between runs, so they must not be changed.
 func (b *Buffer) SpanAt(pos int) lisp.Span {
+	b.text.read = true
 	if r := &b.text.runs; r.count() > 0 {
 		return r.span(r.find(pos), b.End())
 	}
@@ -150,6 +151,7 @@ func (b *Buffer) SpanAt(pos int) lisp.Span {
 // Spans returns the runs between two positions, cut to fit, and numbered so that the
 // first starts at start. There are none unless b HasProperties.
 func (b *Buffer) Spans(from, to, start int) []lisp.Span {
+	b.text.read = true
 	r := &b.text.runs
 	if r.count() == 0 || from == to {
 		return nil

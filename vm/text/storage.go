@@ -22,6 +22,7 @@ type storage struct {
 	gap, gapSize int
 	end          spot
 	multibyte    bool
+	read         bool // see WasRead
 
 	recent spot // the last place looked up or edited
 	// anchors are known places, in order. Those from settled on have yet to be

@@ -25,6 +25,8 @@ type Flags struct {
 	Buffer     string
 	Answers    []string
 
+	Record string
+
 	Capture, Attach, Keys string
 	captured              *loader.Capture
 

@@ -61,6 +61,9 @@ type Run struct {
 
 	console *Console
 	m       *vm.Machine
+	record  *recorder
+	// typed says that the expression stands for --keys, and so has no value to print.
+	typed bool
 	// callers names the functions that were running at the last failure.
 	callers []string
 }
@@ -70,12 +73,21 @@ func (r *Run) Do(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 && len(r.Expressions)+len(r.Flags.Libraries) == 0 && r.Flags.Keys == "" {
 		return errors.New("nothing to run; give a FILE or -e EXPR")
 	}
+	if r.typed = r.Flags.Record != "" && r.Flags.Keys != "" && len(r.Expressions) == 0; r.typed {
+		r.Expressions, r.Flags.Keys = []string{loader.KeysExpression(r.Flags.Keys)}, ""
+	}
 	setup, err := r.Flags.Open(cmd, args)
 	if err != nil {
 		return err
 	}
+	var log *vm.Log
+	if r.record, err = r.Flags.newRecorder(setup); err != nil {
+		return err
+	} else if r.record != nil {
+		log = r.record.log
+	}
 	r.console = NewConsole(cmd)
-	if r.m, err = setup.Machine(r.console, nil); err != nil {
+	if r.m, err = setup.Machine(r.console, log); err != nil {
 		return err
 	}
 	// A mistyped expression is refused before anything has run. It is read
@@ -89,7 +101,7 @@ func (r *Run) Do(cmd *cobra.Command, args []string) error {
 	defer InterruptOnSignal(r.m)()
 	r.m.SetHook(r.noteFailure)
 	status := r.all(setup)
-	if err := r.console.Flush(); err != nil {
+	if err := errors.Join(r.console.Flush(), r.record.save(cmd, r.Flags.Record)); err != nil {
 		return err
 	}
 	return status.Err()
@@ -130,7 +142,8 @@ func (r *Run) all(setup *loader.Setup) (status Status) {
 		r.console.captured = newCapture()
 	}
 	r.m.SetLimit(r.Flags.LoadSteps())
-	if err := setup.Prepare(r.m); err != nil {
+	err := setup.Prepare(r.m)
+	if r.record.note(r.m, "", err); err != nil {
 		r.complain("while loading: ", err)
 		if r.JSON {
 			for range r.Expressions {
@@ -141,7 +154,9 @@ func (r *Run) all(setup *loader.Setup) (status Status) {
 	}
 	for _, text := range r.Expressions {
 		v, err := r.evaluate(text)
+		r.record.note(r.m, text, err)
 		switch status = max(status, StatusOf(err)); {
+		case r.typed && err == nil:
 		case r.JSON:
 			r.printJSON(v, err)
 		case err != nil:

@@ -85,6 +85,7 @@ func launch(parent *cobra.Command, common cli.Flags, dir string, args []string, 
 	cmd.SetErr(remarks)
 	d.Flags.AddCommon(cmd.Flags())
 	d.AddFlags(cmd.Flags())
+	cmd.Flags().StringVar(&d.replay, "replay", "", "")
 	*d.Flags = common
 	if err := cmd.ParseFlags(args); err != nil {
 		return config, err
@@ -95,12 +96,15 @@ func launch(parent *cobra.Command, common cli.Flags, dir string, args []string, 
 	case d.batch || len(d.inputs) > 0:
 		return config, errors.New("--batch, -c and -x are not for an editor; type commands in its console, after a colon")
 	case d.isIdle(args):
-		return config, errors.New(`nothing to debug; give "program", "expression", "keys" or "capture"`)
+		return config, errors.New(`nothing to debug; give "program", "expression", "keys", "capture" or "replay"`)
 	}
 	if args, err = d.Flags.Resolve(cmd, args); err != nil {
 		return config, err
 	}
 	config, err = d.configure(cmd, args)
+	if d.Flags.Record != "" {
+		return config, errors.New("--record is not for an editor; type :save FILE in its console")
+	}
 	config.Store, config.CheckAtOnce = nil, false // The editor keeps the breakpoints.
 	return config, err
 }

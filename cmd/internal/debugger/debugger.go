@@ -38,6 +38,7 @@ type Debugger struct {
 	stopOnLoad bool
 	source     bool
 	batch      bool
+	replay     string // a saved run
 	inputs     []input
 }
 
@@ -58,6 +59,7 @@ func (d *Debugger) AddFlags(set *pflag.FlagSet) {
 	})
 	d.Flags.AddRunning(set)
 	d.Flags.AddState(set)
+	d.Flags.AddRecord(set)
 }
 
 // File debugs the FILE among args. Without one, there must be an expression.
@@ -81,12 +83,15 @@ func (d *Debugger) File(cmd *cobra.Command, args []string) error {
 
 // isIdle reports whether the command line gives nothing to debug.
 func (d *Debugger) isIdle(args []string) bool {
-	return len(args) == 0 && d.expr == "" && len(d.Flags.Libraries) == 0 && !d.Flags.HasState()
+	return len(args) == 0 && d.expr == "" && d.replay == "" && len(d.Flags.Libraries) == 0 && !d.Flags.HasState()
 }
 
 // configure returns the session that the flags and the FILE among args ask for.
 func (d *Debugger) configure(cmd *cobra.Command, args []string) (session.Config, error) {
 	args, offers, err := d.takeOperand(cmd, args)
+	if d.replay != "" {
+		return d.replaying(cmd)
+	}
 	t := &target{flags: d.Flags, cmd: cmd, args: args}
 	config := d.config(t.open)
 	if config.Offers = offers; offers != nil && d.batch && len(d.inputs) == 0 {
@@ -154,10 +159,12 @@ func (d *Debugger) run(cmd *cobra.Command, config session.Config) error {
 	if err != nil {
 		return err
 	}
-	if d.batch {
-		return runBatch(cmd, config, commands)
-	}
-	return d.runScreen(cmd, config, commands)
+	return d.recorded(config, func(config session.Config) error {
+		if d.batch {
+			return runBatch(cmd, config, commands)
+		}
+		return d.runScreen(cmd, config, commands)
+	})
 }
 
 // unpaste is session.Config.Unpaste.

@@ -9,12 +9,13 @@ import (
 
 	"elcdbg/internal/analysis/paste"
 	"elcdbg/internal/base/pathname"
+	"elcdbg/internal/debug/recording"
 	"elcdbg/internal/debug/view"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
 )
 
-// takeOperand deals with a FILE that is a capture or a backtrace, and returns the
+// takeOperand deals with a FILE that is a capture, a saved run or a backtrace, and returns the
 // operands that are left. For a backtrace, it also returns the calls to offer.
 func (d *Debugger) takeOperand(cmd *cobra.Command, args []string) (rest []string, offers []view.Function, err error) {
 	if len(args) == 0 || slices.Contains([]string{".el", ".elc", ".eln"}, pathname.Kind(args[0])) {
@@ -27,6 +28,10 @@ func (d *Debugger) takeOperand(cmd *cobra.Command, args []string) (rest []string
 	text, _ := readScript(args[0], nil)
 	if loader.IsCapture(text) && d.Flags.Capture == "" {
 		d.Flags.Capture = args[0]
+		return nil, nil, nil
+	}
+	if recording.Is(text) {
+		d.replay = args[0]
 		return nil, nil, nil
 	}
 	const latestSyntax = 30

@@ -2,8 +2,10 @@ package survey
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"elcdbg/internal/analysis/listing"
 	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
+	"elcdbg/internal/debug/recording"
 	"elcdbg/internal/source/native"
 	"elcdbg/loader"
 	"elcdbg/vm/lisp"
@@ -67,6 +70,10 @@ type report struct {
 func describe(path string, heaps *sync.Pool, open Opener, finder *native.Finder, asJSON, detailed bool) *report {
 	r := new(report)
 	file, err := open(path)
+	if wrong, ok := errors.AsType[*loader.WrongKind](err); ok && (recording.Is(wrong.Data) || filepath.Ext(path) == ".elcrun") {
+		r.describeRun(path, wrong.Data, asJSON)
+		return r
+	}
 	if isCapture(err) {
 		r.describeCapture(path, asJSON)
 		return r

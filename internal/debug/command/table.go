@@ -222,6 +222,10 @@ func general() []Command {
 	}, {
 		Name: "functions", Help: "list the functions of the file and its package", run: listFunctions,
 	}, {
+		Name: "save", Args: "FILE", Help: "write the run so far to a file, for `elcdbg replay`",
+		Detail: "It holds what the run has read, with your edits, breakpoints and source maps. `elcdbg info FILE` lists that.",
+		run:    save,
+	}, {
 		Name: "help", Aliases: []string{"h", "?"}, Args: "[COMMAND]", Help: "list the commands, or explain one",
 		Keys:     []Key{{Names: []string{"?"}, Help: "help", Action: ShowHelp}},
 		complete: commands, run: help,

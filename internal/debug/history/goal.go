@@ -76,6 +76,9 @@ func (h *History) Forward(reached func(p *Point) bool) *Goal {
 func (h *History) Onwards() *Goal {
 	g := h.Forward(func(*Point) bool { return false })
 	g.From = Never
+	if at, ahead := h.Pause(); ahead {
+		g.until, g.Reached = &at, goalAt(at).Reached
+	}
 	return g
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"elcdbg/internal/debug/inspect"
+	"elcdbg/internal/debug/recording"
 	"elcdbg/vm"
 )
 
@@ -22,6 +23,8 @@ type Config struct {
 	Log func(line string)
 	// Forgetful promises that there will be no replay, so that nothing is kept for one.
 	Forgetful bool
+	// Saved, if set, is the run to repeat. Its limits hold in place of those above.
+	Saved *recording.Run
 }
 
 // History is a run and its past. One goroutine at a time may use it, but any may
@@ -41,6 +44,7 @@ type History struct {
 
 	delivered int64 // bytes of output
 	furthest  Moment
+	stopped   Moment // by the last interrupt
 
 	breaks   []*Break
 	epoch    int // changes with the breakpoints
@@ -55,17 +59,20 @@ type History struct {
 
 // New returns a history that has yet to be opened.
 func New(config Config) *History {
+	if saved := config.Saved; saved != nil {
+		config.StopOnLoad, config.MaxSteps, config.LoadSteps = config.StopOnLoad || saved.StopOnLoad, saved.MaxSteps, saved.LoadSteps
+	}
 	h := &History{config: config, spacing: Never}
 	h.target.Store(-1)
 	return h
 }
 
 // Open puts a fresh machine, with no past, before the loading of a file. Of the
-// calls, only the last is kept.
+// calls, only the last is kept. A saved run starts with all of its own past.
 func (h *History) Open(file *inspect.File) error {
-	var log *vm.Log
-	if !h.config.Forgetful {
-		log = new(vm.Log)
+	log, err := h.newLog()
+	if err != nil {
+		return err
 	}
 	fresh, err := h.newRun(file, log)
 	if err != nil {
@@ -74,9 +81,22 @@ func (h *History) Open(file *inspect.File) error {
 	h.Close()
 	h.run, h.file, h.log, h.calls = fresh, file, log, h.calls[max(0, len(h.calls)-1):]
 	h.edits, h.omitted, h.omitting, h.delivered, h.furthest = nil, nil, 0, 0, Moment{}
+	if h.config.Saved != nil {
+		h.recall(h.config.Saved)
+	}
 	h.forgetHitsAfter(Moment{Phase: -1})
 	h.interrupting.Store(false)
 	return nil
+}
+
+func (h *History) newLog() (log *vm.Log, err error) {
+	if h.config.Saved != nil {
+		return h.config.Saved.NewLog()
+	} else if !h.config.Forgetful {
+		log = new(vm.Log)
+		log.TakeDigests()
+	}
+	return log, nil
 }
 
 // Close ends the run, and what it has started.
@@ -153,6 +173,8 @@ func (h *History) notePassing(r *run, p *Point) {
 		h.clock.Store(p.Clock - r.base)
 	}
 	if h.furthest.Before(p.Moment) {
-		h.furthest = p.Moment
+		if h.furthest = p.Moment; h.interrupting.Load() {
+			h.stopped = p.Moment
+		}
 	}
 }

@@ -186,7 +186,11 @@ func (r *run) activate() {
 // prepare does for a call what would only be in the user's way.
 func (r *run) prepare() (_ lisp.Value, err error) {
 	r.M.SetLimit(r.limit())
-	r.call, err = prepare.Call(r.M, r.h.calls[r.phase-1])
+	if expr, saved := r.h.calls[r.phase-1], r.h.config.Saved; saved != nil && saved.Unexpanded {
+		r.call, err = loader.ReadExpression(r.M.Heap, expr)
+	} else {
+		r.call, err = prepare.Call(r.M, expr)
+	}
 	return lisp.Nil, err
 }
 

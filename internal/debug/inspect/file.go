@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"elcdbg/breakpoints"
 	"elcdbg/disasm"
 	"elcdbg/internal/base/near"
+	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
 	"elcdbg/vm/bytecode"
 )
@@ -97,12 +99,30 @@ func (p *File) SourceFile(compiled string) *SourceFile {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	p.Maps.stop.Store(&cancel)
-	file.Map, file.Err = p.Maps.Of(ctx, name)
+	if p.Maps.Saved == nil {
+		file.Map, file.Err = p.Maps.Of(ctx, name)
+	} else if file.Map = p.Maps.Saved[compiled]; file.Map == nil {
+		file.Err = errNotSaved
+	} else if file.scanned == nil {
+		_, file.scanned = file.Origin()
+	}
 	if p.sources == nil {
 		p.sources = map[string]*SourceFile{}
 	}
 	p.sources[compiled] = file
 	return file
+}
+
+// BuiltMaps returns the maps that have been built, by compiled file.
+func (p *File) BuiltMaps() map[string]*srcmap.Map {
+	built := map[string]*srcmap.Map{}
+	maps.Copy(built, p.Maps.Saved)
+	for compiled, file := range p.sources {
+		if file.Err == nil {
+			built[compiled] = file.Map
+		}
+	}
+	return built
 }
 
 // Decoded returns the instructions of code, as far as they can be read.

@@ -21,6 +21,9 @@ var symLoadPath = lisp.Known("load-path")
 // file being debugged, one that is loaded, or one on the load path.
 func (p *Program) FindCompiled(source string) (compiled string, err error) {
 	wanted := filepath.Clean(strings.TrimSuffix(source, ".gz"))
+	if p.Maps.Saved != nil {
+		return p.findSaved(wanted)
+	}
 	absolute, _ := filepath.Abs(wanted)
 	// Some package managers compile beside a link to the source.
 	sameSource := func(name string) bool {
@@ -54,6 +57,16 @@ func (p *Program) FindCompiled(source string) (compiled string, err error) {
 		}
 	}
 	return "", err
+}
+
+func (p *Program) findSaved(source string) (compiled string, err error) {
+	for _, compiled := range slices.Sorted(maps.Keys(p.Maps.Saved)) {
+		if name := filepath.Clean(strings.TrimSuffix(p.Maps.Saved[compiled].File, ".gz")); name == source ||
+			strings.HasSuffix(name, string(filepath.Separator)+source) {
+			return compiled, nil
+		}
+	}
+	return "", fmt.Errorf("%s: %w", source, errNotSaved)
 }
 
 // SettleLine moves a breakpoint on a line to where there is code.

@@ -21,6 +21,8 @@ type Maps struct {
 	// Of gives the map of a compiled file, which may take seconds. It is not called unless On.
 	Of func(ctx context.Context, compiled string) (*srcmap.Map, error)
 	On bool
+	// Saved, if not nil, holds all the maps that there are, by compiled file. No file is read.
+	Saved map[string]*srcmap.Map
 
 	lines map[string]*SourceFile // by the name that a breakpoint gives
 	stop  atomic.Pointer[context.CancelCauseFunc]
@@ -75,6 +77,7 @@ var (
 	ErrSourceOff = errors.New(`that needs a source map: give --source or the command "source", ` +
 		"which compile the .el file in real Emacs")
 	errBuildInterrupted = errors.New(`was interrupted; "source" tries again`)
+	errNotSaved         = errors.New("the saved run holds no source for that file")
 	errNoOrigin         = errors.New("this code comes from no compiled file")
 
 	symSymbolFile    = lisp.Known("symbol-file")

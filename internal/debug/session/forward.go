@@ -68,7 +68,10 @@ func (s *Session) Step(n int) error {
 
 // Continue runs until something stops it.
 func (s *Session) Continue() error {
-	_, err := s.move(s.h.Onwards())
+	arrived, err := s.move(s.h.Onwards())
+	if arrived && s.stop.Reason == view.Stepped {
+		s.stop.Reason, s.stop.Summary = view.Interrupted, "interrupted here when the run was saved"
+	}
 	return err
 }
 

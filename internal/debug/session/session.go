@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"elcdbg/breakpoints"
 	"elcdbg/internal/debug/history"
 	"elcdbg/internal/debug/inspect"
+	"elcdbg/internal/debug/recording"
 	"elcdbg/internal/debug/view"
 	"elcdbg/internal/source/srcmap"
 	"elcdbg/loader"
@@ -55,6 +57,11 @@ type Config struct {
 	// Unpaste, if set, returns the expression that a call's text asks for, which may be
 	// byte-code from a backtrace, and what the user should know of that.
 	Unpaste func(text string, paths []string, isCondition func(name string) bool, ask func(prompt string) (string, bool)) (expr string, notes []string, err error)
+	// Saved, if set, is the run to repeat, whose Setup Open must give. Expr then follows
+	// the loading in place of its calls.
+	Saved *recording.Run
+	// Closing, if set, is called as a session that has started is about to close.
+	Closing func(*Session)
 	// Offers, if any, are listed in place of the file's functions.
 	Offers []view.Function
 }
@@ -81,17 +88,23 @@ type Session struct {
 	lastDisplay int
 	limple      bool
 	stages      stageViews
+	saving      atomic.Pointer[context.CancelFunc]
+	running     bool // Start has succeeded
 }
 
 // New returns a session that has yet to Start.
 func New(config Config) *Session {
 	s := &Session{config: config, h: history.New(history.Config{
 		StopOnLoad: config.StopOnLoad, MaxSteps: config.MaxSteps, LoadSteps: config.LoadSteps,
-		Host: config.Host, Log: config.Log, Forgetful: config.Forgetful,
+		Host: config.Host, Log: config.Log, Forgetful: config.Forgetful, Saved: config.Saved,
 	})}
 	s.maps = &inspect.Maps{On: config.Source, Of: func(ctx context.Context, compiled string) (*srcmap.Map, error) {
 		return config.MapOf(ctx, compiled, config.Busy)
 	}}
+	if saved := config.Saved; saved != nil {
+		s.maps.On, s.maps.Saved = s.maps.On || saved.Source, saved.Maps
+		s.config.StopOnLoad = config.StopOnLoad || saved.StopOnLoad
+	}
 	s.breakList = &breakList{h: s.h, store: config.Store, host: config.Host, unreachable: map[int]error{}}
 	return s
 }
@@ -106,7 +119,7 @@ func (s *Session) Start() error {
 	if err := s.reload(); err != nil {
 		return err
 	}
-	if s.config.Expr != "" {
+	if s.config.Expr != "" && s.config.Saved == nil {
 		expr, notes, err := s.expression(s.config.Expr)
 		if err != nil {
 			return err
@@ -118,7 +131,9 @@ func (s *Session) Start() error {
 		// Only now can foo+1 be told from a function of that name.
 		s.h.Advance(history.NewGoal(0, (*history.Point).Halts))
 	}
-	s.restore()
+	if s.restore(); s.config.Saved != nil {
+		s.recall()
+	}
 	s.placeLines()
 	for _, text := range s.config.Breaks {
 		spec, err := breakpoints.Parse(text, s.Defined)
@@ -131,6 +146,9 @@ func (s *Session) Start() error {
 	}
 	if !s.config.Wait {
 		s.beginUnlessHalted()
+	}
+	if s.running = true; s.config.Expr != "" && s.config.Saved != nil {
+		return s.Call(s.config.Expr)
 	}
 	return nil
 }
@@ -168,7 +186,7 @@ func (s *Session) beginUnlessHalted() {
 
 // begin runs to where a session first pauses.
 func (s *Session) begin() {
-	g := s.startOfCall()
+	g := s.startOfCall(min(1, len(s.h.Calls())))
 	switch {
 	case s.eager, len(s.config.Breaks) > 0 && s.h.AnyEnabled():
 		g = s.h.Onwards()
@@ -186,9 +204,8 @@ func (s *Session) begin() {
 	}
 }
 
-func (s *Session) startOfCall() *history.Goal {
-	phase := len(s.h.Calls())
-	g := s.h.Forward(func(p *history.Point) bool { return p.IsStep() && !p.Preparing && p.Phase == phase })
+func (s *Session) startOfCall(phase int) *history.Goal {
+	g := s.h.Forward(func(p *history.Point) bool { return p.IsStep() && !p.Preparing && p.Phase >= phase })
 	g.Phase = phase
 	return g
 }
@@ -217,7 +234,7 @@ func (s *Session) Call(text string) error {
 	} else if err != nil {
 		return err
 	}
-	s.h.Advance(s.startOfCall())
+	s.h.Advance(s.startOfCall(len(s.h.Calls())))
 	s.settle("")
 	s.noteAll(notes)
 	return nil
@@ -230,7 +247,7 @@ func (s *Session) expression(text string) (expr string, notes []string, err erro
 	if expr = text; s.config.Unpaste != nil {
 		p := s.program()
 		paths := p.Setup.Given()
-		if file := p.Setup.File(); file != nil && file.Name != "-" {
+		if file := p.Setup.File(); file != nil && file.Name != "-" && s.config.Saved == nil {
 			paths = append(paths, file.Name)
 		}
 		expr, notes, err = s.config.Unpaste(text, paths, func(name string) bool {
@@ -252,13 +269,22 @@ func (s *Session) ask(prompt string) (string, bool) {
 }
 
 // Close ends the run.
-func (s *Session) Close() { s.h.Close() }
+func (s *Session) Close() {
+	if s.running && s.config.Closing != nil {
+		s.config.Closing(s)
+	}
+	s.running = false
+	s.h.Close()
+}
 
 // Interrupt makes the motion in progress end soon.
 func (s *Session) Interrupt() {
 	s.h.Interrupt()
 	s.maps.Interrupt()
 	s.stages.interrupt()
+	if cancel := s.saving.Load(); cancel != nil {
+		(*cancel)()
+	}
 }
 
 // Progress says how far the motion in progress has got.

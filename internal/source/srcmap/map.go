@@ -19,6 +19,7 @@ type Map struct {
 	// Lines is its text as Emacs decoded it, without line ends.
 	Lines []string
 
+	report    []byte
 	starts    []int // the offset of each line, in characters
 	forms     []extent
 	variables []variable

@@ -44,7 +44,7 @@ func Read(report []byte, built *loader.File) (*Map, error) {
 	if len(objects) < 3 || !objects[0].IsString() {
 		return nil, errReport
 	}
-	m := &Map{File: built.Name, built: built.Scan(), codes: map[*loader.Function]*Code{}}
+	m := &Map{File: built.Name, report: report, built: built.Scan(), codes: map[*loader.Function]*Code{}}
 	m.readText(objects[0].Str())
 	for form := range objects[1].Items {
 		m.forms = append(m.forms, extent{form.Nth(0).Int(), form.Nth(1).Int()})
@@ -58,6 +58,9 @@ func Read(report []byte, built *loader.File) (*Map, error) {
 	m.pair(objects[3:])
 	return m, nil
 }
+
+// Origin returns the report that m was read from, and the build.
+func (m *Map) Origin() (report []byte, built *loader.Contents) { return m.report, m.built }
 
 func (m *Map) readText(text *lisp.String) {
 	var all strings.Builder

@@ -24,6 +24,7 @@ type Decoder struct {
 	maker   Maker
 	symbols []*lisp.Symbol
 	pages   []*[pageSize]lisp.Value // the objects made so far, by number
+	filled  []uint8                 // of a capture, by symbol: a bit for each lisp.Cell
 
 	// An object is first made empty, so that cycles and long lists need no
 	// recursion. Hash tables are filled last, when their keys are complete.
@@ -63,7 +64,8 @@ func (img *Image) Attach(h *lisp.Heap, maker Maker) *Decoder {
 }
 
 func (d *Decoder) setCell(s *lisp.Symbol, stored *symbol, c lisp.Cell) {
-	if at := stored.cells[c]; d.isImmediate(at) {
+	// A number in a capture may be private, so it must be seen whether that is read.
+	if at := stored.cells[c]; d.isSymbol(at) || at.isFixnum() && d.filled == nil {
 		d.heap.SetCell(s, c, d.value(at))
 	} else {
 		s.Defer(c)
@@ -103,14 +105,14 @@ func (d *Decoder) decode(at ref) lisp.Value {
 	return v
 }
 
-func (d *Decoder) isImmediate(at ref) bool { return at.isFixnum() || at.number() < len(d.symbols) }
+func (d *Decoder) isSymbol(at ref) bool { return !at.isFixnum() && at.number() < len(d.symbols) }
 
 // value returns an object, which may still be empty.
 func (d *Decoder) value(at ref) lisp.Value {
 	switch {
 	case at.isFixnum():
 		return lisp.Int(at.number())
-	case d.isImmediate(at):
+	case d.isSymbol(at):
 		return d.symbols[at.number()].Value()
 	}
 	place := d.place(at)

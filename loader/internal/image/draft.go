@@ -89,11 +89,14 @@ type Natives struct {
 }
 
 // listIn returns the elements of a variable's value, as far as that is a list.
-func (d *draft) listIn(variable string) (all []ref) {
-	var list ref
+func (d *draft) listIn(variable string) []ref {
 	if parts := d.records[d.symbols[variable].number()].refs; len(parts) > 3 {
-		list = parts[3]
+		return d.itemsOf(parts[3])
 	}
+	return nil
+}
+
+func (d *draft) itemsOf(list ref) (all []ref) {
 	for !list.isFixnum() && d.records[list.number()].kind == kindCons && len(all) < len(d.records) {
 		all, list = append(all, d.records[list.number()].refs[0]), d.records[list.number()].refs[1]
 	}

@@ -28,16 +28,26 @@ func (img *Image) Borrow(h *lisp.Heap, maker Maker) *Decoder {
 // are first used. Other symbols keep theirs.
 func (d *Decoder) Cover() error {
 	const told = lisp.Special | lisp.AutoLocal | lisp.Watched
-	h, below := d.heap, d.heap.Fill
+	h, below, origins := d.heap, d.heap.Fill, make([]int32, len(d.symbols))
+	d.filled = make([]uint8, len(d.symbols))
 	h.Fill = func(s *lisp.Symbol, c lisp.Cell) lisp.Value {
 		if s.Origin >= 0 {
 			return below(s, c)
 		}
-		return d.decode(d.img.symbols[^s.Origin].cells[c])
+		i := ^s.Origin
+		at := d.img.symbols[i].cells[c]
+		// The library's own function serves a look better than a placeholder does.
+		if c != lisp.ValueCell && origins[i] > 0 && d.img.isLeftOut(at) {
+			if v := below(&lisp.Symbol{Origin: origins[i]}, c); v.IsTrue() {
+				return v
+			}
+		}
+		d.filled[i] |= 1 << c
+		return d.decode(at)
 	}
 	for i, s := range d.symbols {
 		stored := &d.img.symbols[i]
-		s.Origin = ^int32(i)
+		origins[i], s.Origin = s.Origin, ^int32(i)
 		h.SetFlags(s, stored.flags&told, true)
 		switch value := stored.cells[lisp.ValueCell]; {
 		case stored.flags&lisp.Aliased != 0:
@@ -49,7 +59,7 @@ func (d *Decoder) Cover() error {
 			h.SetCell(s, lisp.ValueCell, lisp.Unbound)
 		case s.Has(lisp.Constant) && !s.IsDeferred(lisp.ValueCell):
 		case s.Has(lisp.IntegerOnly|lisp.Urgent) && stored.bound:
-			h.SetCell(s, lisp.ValueCell, d.decode(value)) // The machine reads these with no check.
+			h.SetCell(s, lisp.ValueCell, h.Fill(s, lisp.ValueCell)) // The machine reads these with no check.
 		case stored.bound:
 			d.setCell(s, stored, lisp.ValueCell)
 		default:
@@ -118,7 +128,7 @@ func (img *Image) Census() Census {
 		case kindOpaque:
 			r := img.record(ref(2 * i))
 			// Nothing that runs here has a use for a unit of native code.
-			if typ := string(img.record(r.refs[0]).text); strings.HasPrefix(string(r.text), Placeholder) && typ != "native-comp-unit" {
+			if typ := string(img.record(r.refs[0]).text); strings.HasPrefix(string(r.text), Placeholder) && typ != "native-comp-unit" && string(r.text) != leftOutName {
 				c.Placeholders[typ]++
 			}
 		}

@@ -16,32 +16,27 @@ const Version = 30
 //go:embed *.el
 var sources embed.FS
 
-// Load evaluates the prelude's files, in the order of their names.
-func Load(m *vm.Machine) error {
-	files, err := sources.ReadDir(".")
-	if err != nil {
-		return err
+// Source returns the prelude's files, in the order of their names.
+func Source() (text []byte) {
+	files, _ := sources.ReadDir(".") // They are embedded.
+	for _, file := range files {
+		part, _ := sources.ReadFile(file.Name())
+		text = append(text, part...)
 	}
-	_, err = m.With(func() (lisp.Value, error) {
-		m.SetEnv(lisp.List(lisp.T))
-		for _, file := range files {
-			if err := loadFile(m, file.Name()); err != nil {
-				return lisp.Nil, err
-			}
-		}
-		return lisp.Nil, nil
-	}, m.Intern("current-load-list"), lisp.Nil)
-	return err
+	return text
 }
 
-func loadFile(m *vm.Machine, name string) error {
-	source, err := sources.ReadFile(name)
-	for r := lisp.NewReader(m.Heap, source); err == nil && r.More(); {
-		var form lisp.Value
-		if form, err = r.Read(); err == nil {
-			_, err = m.EvalHere(form)
+// Load evaluates the Source of this or an earlier release.
+func Load(m *vm.Machine, source []byte) error {
+	_, err := m.With(func() (form lisp.Value, err error) {
+		m.SetEnv(lisp.List(lisp.T))
+		for r := lisp.NewReader(m.Heap, source); err == nil && r.More(); {
+			if form, err = r.Read(); err == nil {
+				_, err = m.EvalHere(form)
+			}
 		}
-	}
+		return lisp.Nil, err
+	}, m.Intern("current-load-list"), lisp.Nil)
 	return err
 }
 

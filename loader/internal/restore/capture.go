@@ -218,6 +218,7 @@ func (r *restorer) finish(b *text.Buffer, d []lisp.Value) {
 	}
 	b.SetTicks(r.Heap, ticks)
 	r.KeepLocals(&b.Locals, func(own *lisp.Local) bool { return own.Symbol.Has(lisp.AlwaysLocal) })
+	b.WasRead() // Only what the run reads is to count.
 	r.err = SetLocals(r.Machine, b, d[bufferLocals])
 	SetLocal(r.Machine, b, symMultibyte, lisp.Bool(b.Multibyte()))
 }
