@@ -8,6 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"elcdbg/internal/base/atomicfile"
 )
@@ -22,12 +25,17 @@ type Breakpoint struct {
 	Log      bool `json:"log,omitempty"`  // reports each hit and goes on
 	// Message, if set, is a Lisp expression whose value is what Log reports.
 	Message string `json:"message,omitempty"`
+	// Code, if set, is a digest of the code that an Address was chosen in.
+	Code string `json:"code,omitempty"`
 }
 
 // Store keeps the breakpoints of one debugged file across runs.
 type Store struct {
 	file string // what is being debugged
 	path string // where its breakpoints are kept
+
+	loaded bool
+	own    []Breakpoint // as they were last loaded or saved
 }
 
 type document struct {
@@ -48,6 +56,12 @@ func NewStore(dir, file string) (*Store, error) {
 
 // Load returns what was saved last, if anything was.
 func (s *Store) Load() ([]Breakpoint, error) {
+	list, err := s.read()
+	s.loaded, s.own = true, slices.Clone(list)
+	return list, err
+}
+
+func (s *Store) read() ([]Breakpoint, error) {
 	data, err := os.ReadFile(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -64,15 +78,42 @@ func (s *Store) Load() ([]Breakpoint, error) {
 	return doc.Breakpoints, nil
 }
 
-// Save replaces what was saved, atomically. It refuses to overwrite what it
-// cannot read, which may come from a later release.
+// Save replaces what was saved, atomically, but keeps what others have added or deleted
+// since Load. It refuses to overwrite what it cannot read, which may come from a later release.
 func (s *Store) Save(list []Breakpoint) error {
-	if _, err := s.Load(); err != nil {
+	dir := filepath.Dir(s.path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(document{storeVersion, s.file, list}, "", "  ")
+	unlock, err := lockedfile.MutexAt(filepath.Join(dir, ".lock")).Lock()
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.path, append(data, '\n'))
+	defer unlock()
+	current, err := s.read()
+	if err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(document{storeVersion, s.file, s.merge(list, current)}, "", "  ")
+	if err == nil {
+		err = atomicfile.Write(s.path, append(data, '\n'))
+	}
+	if err == nil {
+		s.own = slices.Clone(list)
+	}
+	return err
+}
+
+// merge applies to the current breakpoints the changes that turn s.own into list.
+func (s *Store) merge(list, current []Breakpoint) []Breakpoint {
+	if !s.loaded {
+		return list
+	}
+	merged := slices.DeleteFunc(slices.Clone(list), func(b Breakpoint) bool { return slices.Contains(s.own, b) && !slices.Contains(current, b) })
+	for _, b := range current {
+		if !slices.Contains(s.own, b) && !slices.Contains(merged, b) {
+			merged = append(merged, b)
+		}
+	}
+	return merged
 }

@@ -1,6 +1,7 @@
 package breakpoints
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -45,5 +46,34 @@ func TestStoreLeavesWhatItCannotRead(t *testing.T) {
 		if after, _ := os.ReadFile(store.path); string(after) != content {
 			t.Errorf("%q became %q", content, after)
 		}
+	}
+}
+
+func TestTwoStoresKeepEachOthersChanges(t *testing.T) {
+	dir, named := t.TempDir(), func(names ...string) (list []Breakpoint) {
+		for _, name := range names {
+			list = append(list, Breakpoint{Spec: Spec{Kind: Entry, Name: name}})
+		}
+		return list
+	}
+	open := func() (*Store, []Breakpoint) {
+		s, err := NewStore(dir, "a.elc")
+		if err != nil {
+			t.Fatal(err)
+		}
+		list, err := s.Load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s, list
+	}
+	first, _ := open()
+	err := first.Save(named("a", "b"))
+	second, _ := open()
+	if err := errors.Join(err, first.Save(named("b", "c")), second.Save(named("a", "b", "d")), first.Save(named("c"))); err != nil {
+		t.Fatal(err)
+	}
+	if _, got := open(); !slices.Equal(got, named("c", "d")) {
+		t.Errorf("got %v", got)
 	}
 }

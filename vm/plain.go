@@ -67,7 +67,8 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 	case bytecode.Switch:
 		return m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b))
 	case opSwitch:
-		if run = m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b)); run != nil {
+		next := run.next
+		if run = m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b)); run != nil && run != next {
 			m.clock = m.nextClock - r.fuel
 			m.noteJump(run.first)
 		}

@@ -1,7 +1,6 @@
 package vm_test
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -126,9 +125,9 @@ func TestTrapInHotCode(t *testing.T) {
 	}
 }
 
-// probed returns a digest of all that a probe hears of a run.
+// probed returns all that a probe hears of a run.
 func probed(t *testing.T, source string, singleSteps bool) string {
-	m, digest := load(t, 30, "mixed"), sha256.New()
+	m, digest := load(t, 30, "mixed"), new(strings.Builder)
 	note := func(what ...any) { fmt.Fprintln(digest, m.Clock(), m.Depth(), what) }
 	m.SetProbe(&vm.Probe{
 		Called: func(callee lisp.Value, _ *vm.Code, args []lisp.Value) { note(m.Preview(callee, 40), len(args)) },
@@ -143,11 +142,14 @@ func probed(t *testing.T, source string, singleSteps bool) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fmt.Sprintf("%s %x", m.Preview(v, 40), digest.Sum(nil))
+	return digest.String() + m.Inspect(v)
 }
 
 func TestAProbeHearsTheSameAtFullSpeed(t *testing.T) {
-	if fast, slow := probed(t, "(mixed-all 100)", false), probed(t, "(mixed-all 100)", true); fast != slow {
-		t.Errorf("at full speed %s, by single steps %s", fast, slow)
+	fast := strings.Split(probed(t, "(mixed-all 100)", false), "\n")
+	for i, slow := range strings.Split(probed(t, "(mixed-all 100)", true), "\n") {
+		if fast[i] != slow {
+			t.Fatalf("note %d is %.200s at full speed, and %.200s by single steps", i, fast[i], slow)
+		}
 	}
 }

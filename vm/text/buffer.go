@@ -193,6 +193,7 @@ func (b *Buffer) Widen(h *lisp.Heap) { b.Narrow(h, 1, b.End()) }
 func (b *Buffer) SwapText(h *lisp.Heap, other *Buffer) {
 	b.changing(h, 1, b.End(), other.End()-1)
 	other.changing(h, 1, other.End(), b.End()-1)
+	b.text.read, other.text.read = true, true
 	first, second := *b, *other
 	b.adopt(h, &second)
 	other.adopt(h, &first)

@@ -2,58 +2,17 @@ package debugger
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"strings"
+	"iter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"elcdbg/cmd/internal/cli"
-	"elcdbg/internal/base/heap"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/internal/debug/command"
 	"elcdbg/internal/debug/session"
 	"elcdbg/internal/debug/view"
-	"elcdbg/loader"
 	"elcdbg/vm"
 )
-
-// An input is a command, or else the name of a script of them.
-type input struct{ line, script string }
-
-func readInputs(inputs []input, stdin io.Reader) (commands []string, err error) {
-	for _, in := range inputs {
-		if in.script == "" {
-			commands = append(commands, in.line)
-			continue
-		}
-		text, err := readScript(in.script, stdin)
-		if err != nil {
-			return nil, err
-		}
-		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
-				commands = append(commands, line)
-			}
-		}
-	}
-	return commands, nil
-}
-
-// readScript returns a script in UTF-8, whatever byte order mark it was saved with.
-func readScript(name string, stdin io.Reader) (text []byte, err error) {
-	if name != "-" {
-		text, err = loader.ReadFile(name)
-	} else if text, err = io.ReadAll(io.LimitReader(stdin, int64(heap.MostText())+1)); len(text) > heap.MostText() {
-		err = fmt.Errorf("the script %w", heap.TooLarge())
-	}
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	return text, err
-}
 
 // console keeps the debugger's lines from running into the program's.
 type console struct {
@@ -75,7 +34,7 @@ func (c *console) print(lines string) {
 	c.Write(vm.Stdout, []byte(lines+"\n"))
 }
 
-func runBatch(cmd *cobra.Command, config session.Config, commands []string) error {
+func runBatch(cmd *cobra.Command, config session.Config, commands iter.Seq2[string, error], converses bool) error {
 	out := &console{Console: cli.NewConsole(cmd)}
 	config.Host, config.Log = out, func(line string) { out.print(safetext.Line(line)) }
 	config.Busy = out.Notice
@@ -87,9 +46,16 @@ func runBatch(cmd *cobra.Command, config session.Config, commands []string) erro
 	}
 	out.print(command.Describe(s))
 	status := cli.OK
-	for _, line := range commands {
-		// After Ctrl-C the commands that look still run, but the run does not go on.
-		if s.Stop().Reason == view.Interrupted && command.Advances(line) {
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	for line, err := range commands {
+		if err != nil {
+			return err
+		}
+		// After Ctrl-C the commands that look still run, but the run goes on only if
+		// whoever asks has seen the stop.
+		if s.Stop().Reason == view.Interrupted && command.Advances(line) && !converses {
 			break
 		}
 		result, err := command.Execute(s, line)

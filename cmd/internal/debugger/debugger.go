@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -155,13 +157,17 @@ func (d *Debugger) config(open func() (*loader.Setup, error)) session.Config {
 }
 
 func (d *Debugger) run(cmd *cobra.Command, config session.Config) error {
-	commands, err := readInputs(d.inputs, cmd.InOrStdin())
+	commands, err := commandsOf(d.inputs, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
+	converses := slices.Contains(d.inputs, input{script: "-"}) && d.batch
+	if converses {
+		cmd.SetIn(strings.NewReader("")) // or a prompt would take a command for its answer
+	}
 	return d.recorded(config, func(config session.Config) error {
 		if d.batch {
-			return runBatch(cmd, config, commands)
+			return runBatch(cmd, config, commands, converses)
 		}
 		return d.runScreen(cmd, config, commands)
 	})

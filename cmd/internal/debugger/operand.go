@@ -25,7 +25,7 @@ func (d *Debugger) takeOperand(cmd *cobra.Command, args []string) (rest []string
 	if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() {
 		return args, nil, nil //nolint:nilerr
 	}
-	text, _ := readScript(args[0], nil)
+	text := readText(args[0])
 	if loader.IsCapture(text) && d.Flags.Capture == "" {
 		d.Flags.Capture = args[0]
 		return nil, nil, nil

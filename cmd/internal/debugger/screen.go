@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,14 @@ import (
 	"elcdbg/loader"
 )
 
-func (d *Debugger) runScreen(cmd *cobra.Command, config session.Config, commands []string) error {
+func (d *Debugger) runScreen(cmd *cobra.Command, config session.Config, inputs iter.Seq2[string, error]) error {
+	var commands []string
+	for line, err := range inputs {
+		if err != nil {
+			return err
+		}
+		commands = append(commands, line)
+	}
 	// Progress, and what can go wrong with the file or with Emacs, is best said before
 	// the screen opens. That hides any warnings, so they are said there too.
 	var remarks bytes.Buffer

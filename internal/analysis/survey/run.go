@@ -78,9 +78,13 @@ func (r *report) runRows(info runInfo) {
 	}
 	var unnamed []string
 	for _, kind := range slices.Sorted(maps.Keys(info.Inputs)) {
-		if keys := info.Inputs[kind]; len(keys) == 1 && keys[0] == "" {
+		const most = 40 // A search of the load path asks after thousands of names.
+		switch keys := info.Inputs[kind]; {
+		case len(keys) == 1 && keys[0] == "":
 			unnamed = append(unnamed, kind)
-		} else {
+		case len(keys) > most && (kind == "stat" || kind == "access"):
+			rows(kind, fmt.Sprintf("%d names, but not their content; --json lists them", len(keys)))
+		default:
 			rows(kind, keys...)
 		}
 	}

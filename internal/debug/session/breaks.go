@@ -1,6 +1,7 @@
 package session
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,7 @@ func (l *breakList) Add(wanted breakpoints.Breakpoint) (_ view.Breakpoint, err e
 	if wanted.Spec, err = l.settleLine(wanted.Spec); err != nil {
 		return view.Breakpoint{}, err
 	}
+	wanted.Code = l.codeDigest(wanted.Spec)
 	b := l.insert(wanted)
 	l.unreachable[b.ID] = l.h.Program().WhyNotReached(b.Spec)
 	l.save()
@@ -112,7 +114,9 @@ func (l *breakList) Enable(id int, on bool) error {
 	if b == nil {
 		return fmt.Errorf("%w %d", errNoBreakpoint, id)
 	}
-	b.Disabled = !on
+	if b.Disabled = !on; on {
+		b.Code = l.codeDigest(b.Spec)
+	}
 	l.h.SetBreaks(l.h.Breaks())
 	l.save()
 	return nil
@@ -174,6 +178,28 @@ func (l *breakList) restore() {
 	}
 }
 
+// codeDigest returns that of the code in which an address lies, or "" if that is not known.
+func (l *breakList) codeDigest(spec breakpoints.Spec) string {
+	if spec.Kind != breakpoints.Address || spec.PC == 0 {
+		return ""
+	}
+	code, ok := l.h.Program().AnyCodeNamed(spec.Name)
+	if !ok {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256(code.Bytes()))
+}
+
+// checkAddresses switches off those in functions that have been compiled otherwise since.
+func (l *breakList) checkAddresses() {
+	for _, b := range l.h.Breaks() {
+		if now := l.codeDigest(b.Spec); !b.Disabled && now != "" && b.Code != "" && now != b.Code {
+			b.Disabled = true
+			l.notice(`breakpoint %d (%s) is disabled, as the code of %s has changed since it was set; "enable %[1]d" keeps it`, b.ID, b.Spec, b.Name)
+		}
+	}
+}
+
 // settleLine moves a breakpoint on a line to where there is code, and says so.
 func (l *breakList) settleLine(spec breakpoints.Spec) (breakpoints.Spec, error) {
 	settled, err := l.h.Program().SettleLine(spec)
@@ -183,8 +209,9 @@ func (l *breakList) settleLine(spec breakpoints.Spec) (breakpoints.Spec, error) 
 	return settled, err
 }
 
-// placeLines settles the breakpoints on lines afresh.
+// placeLines settles the breakpoints on lines afresh, and checks those on addresses.
 func (l *breakList) placeLines() {
+	l.checkAddresses()
 	p, changed := l.h.Program(), false
 	lines := slices.DeleteFunc(slices.Clone(l.h.Breaks()), func(b *history.Break) bool { return b.Kind != breakpoints.Line })
 	// Settling one forgets the text that the others were set in.

@@ -43,7 +43,9 @@ func picture(t *testing.T, s *Session) string {
 	for i := range snap.Bindings {
 		snap.Bindings[i].Changed = false
 	}
-	snap.Displays[0].Changed = false
+	for i := range snap.Displays {
+		snap.Displays[i].Changed = false
+	}
 	if code := snap.Code; code != nil && !code.Counted {
 		code.Lines = code.Lines[code.Current:][:1] // The rest never changes, and is long.
 	}

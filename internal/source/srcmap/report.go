@@ -51,11 +51,13 @@ func Read(report []byte, built *loader.File) (*Map, error) {
 	}
 	for v := range objects[2].Items {
 		m.variables = append(m.variables, variable{
-			name: v.Nth(0).Str().String(), outer: v.Nth(1).Int(), shown: v.Nth(2).IsTrue(), assigned: v.Nth(3).IsTrue(),
+			name: textOf(v.Nth(0)), outer: v.Nth(1).Int(), shown: v.Nth(2).IsTrue(), assigned: v.Nth(3).IsTrue(),
 			dynamic: v.Nth(4).IsTrue(), alias: v.Nth(5).Int(), literal: v.Nth(6),
 		})
 	}
-	m.pair(objects[3:])
+	if m.pair(objects[3:]); !m.isSound() {
+		return nil, errReport
+	}
 	return m, nil
 }
 
@@ -86,7 +88,7 @@ func (m *Map) readText(text *lisp.String) {
 func (m *Map) pair(records []lisp.Value) {
 	byHash := map[string][]lisp.Value{}
 	for _, record := range records {
-		hash := record.Car().Str().String()
+		hash := textOf(record.Car())
 		byHash[hash] = append(byHash[hash], record.Cdr())
 	}
 	texts := map[string][]*lisp.String{}
