@@ -173,8 +173,6 @@ func (h *History) notePassing(r *run, p *Point) {
 		h.clock.Store(p.Clock - r.base)
 	}
 	if h.furthest.Before(p.Moment) {
-		if h.furthest = p.Moment; h.interrupting.Load() {
-			h.stopped = p.Moment
-		}
+		h.furthest = p.Moment
 	}
 }

@@ -208,7 +208,11 @@ func (r *run) offer(p *Point) bool {
 	stops := g.heed >= tally && h.countHits(p, g.heed == obey)
 	reached := g.Reached(p)
 	r.deep = g.Level >= 0 && p.Phase == g.Phase && p.Clock >= g.From && p.Depth > g.Level
-	return reached || stops || h.interrupting.Load() ||
+	interrupted := h.interrupting.Load()
+	if interrupted && h.furthest == p.Moment {
+		h.stopped = p.Moment
+	}
+	return reached || stops || interrupted ||
 		g.heed == obey && p.Kind == vm.Failed && !r.h.exitsAt(p) || r.isDeadEnd(p)
 }
 

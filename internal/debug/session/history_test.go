@@ -37,6 +37,9 @@ func randomTree(random *rand.Rand, depth int) string {
 func picture(t *testing.T, s *Session) string {
 	snap := s.Snapshot()
 	snap.Stop, snap.Progress, snap.Breakpoints = view.Stop{}, view.Progress{Clock: snap.Progress.Clock}, nil
+	if snap.Run, snap.Blaming = 0, false; snap.Buffer != nil {
+		snap.Buffer.Changes = nil
+	}
 	for i := range snap.Stack {
 		snap.Stack[i].Changed = false
 	}
