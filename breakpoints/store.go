@@ -34,8 +34,7 @@ type Store struct {
 	file string // what is being debugged
 	path string // where its breakpoints are kept
 
-	loaded bool
-	own    []Breakpoint // as they were last loaded or saved
+	own *[]Breakpoint // as they were last loaded or saved; nil before Load
 }
 
 type document struct {
@@ -57,7 +56,7 @@ func NewStore(dir, file string) (*Store, error) {
 // Load returns what was saved last, if anything was.
 func (s *Store) Load() ([]Breakpoint, error) {
 	list, err := s.read()
-	s.loaded, s.own = true, slices.Clone(list)
+	s.own = new(slices.Clone(list))
 	return list, err
 }
 
@@ -98,20 +97,20 @@ func (s *Store) Save(list []Breakpoint) error {
 	if err == nil {
 		err = atomicfile.Write(s.path, append(data, '\n'))
 	}
-	if err == nil {
-		s.own = slices.Clone(list)
+	if err == nil && s.own != nil {
+		*s.own = slices.Clone(list)
 	}
 	return err
 }
 
 // merge applies to the current breakpoints the changes that turn s.own into list.
 func (s *Store) merge(list, current []Breakpoint) []Breakpoint {
-	if !s.loaded {
+	if s.own == nil {
 		return list
 	}
-	merged := slices.DeleteFunc(slices.Clone(list), func(b Breakpoint) bool { return slices.Contains(s.own, b) && !slices.Contains(current, b) })
+	merged := slices.DeleteFunc(slices.Clone(list), func(b Breakpoint) bool { return slices.Contains(*s.own, b) && !slices.Contains(current, b) })
 	for _, b := range current {
-		if !slices.Contains(s.own, b) && !slices.Contains(merged, b) {
+		if !slices.Contains(*s.own, b) && !slices.Contains(merged, b) {
 			merged = append(merged, b)
 		}
 	}

@@ -85,7 +85,7 @@ func TestAddressInRecompiledCodeIsDisabled(t *testing.T) {
 	}
 	h := new(host)
 	s := start(t, Config{Store: store, Host: h, Open: func() (*loader.Setup, error) {
-		file, err := loader.ParseFile("motions.elc", []byte(";ELC\x1e\x00\x00\x00\n(defalias 'mo-fact #[257 \"\\211\\211\\211\\207\" [] 5])\n"))
+		file, err := loader.ParseFile("motions.elc", []byte(";ELC\x1e\x00\x00\x00\n;;; in Emacs version 30.2\n(defalias 'mo-fact #[257 \"\\211\\211\\211\\207\" [] 5])\n"))
 		must(t, err)
 		return loader.NewSetup(t.Context(), loader.Options{Emacs: "none", File: file})
 	}})

@@ -51,8 +51,8 @@ var installed = sync.OnceValues(func() ([]Emacs, error) {
 	return all, nil
 })
 
-// Find returns the installed Emacs of a major version. With
-// ELCDBG_TEST_LIVE=1 a missing one fails the test.
+// Find returns the installed Emacs of a major version. A missing one fails the
+// test if ELCDBG_TEST_LIVE is its version, or is 1 and it is 28 or 30.
 func Find(t testing.TB, version int) (Emacs, bool) {
 	t.Helper()
 	all, err := Installed()
@@ -64,7 +64,7 @@ func Find(t testing.TB, version int) (Emacs, bool) {
 			return e, true
 		}
 	}
-	if os.Getenv("ELCDBG_TEST_LIVE") == "1" && !slices.Contains(Others, version) {
+	if live := os.Getenv("ELCDBG_TEST_LIVE"); live == strconv.Itoa(version) || live == "1" && !slices.Contains(Others, version) {
 		t.Fatalf("ELCDBG_TEST_LIVE is set, but ELCDBG_TEST_EMACS lists no Emacs %d", version)
 	}
 	return Emacs{}, false

@@ -90,7 +90,7 @@ func debianPackages(t *testing.T, kind string) string {
 	folder := filepath.Join("/usr/share/emacs/site-lisp", kind)
 	for name := range strings.FieldsSeq("avy buttercup company compat dash f flycheck ht magit markdown-mode paredit projectile s yaml-mode") {
 		if found, _ := filepath.Glob(filepath.Join(folder, name+"-[0-9]*")); found == nil {
-			if os.Getenv("ELCDBG_TEST_LIVE") == "1" {
+			if os.Getenv("ELCDBG_TEST_LIVE") != "" {
 				t.Fatalf("ELCDBG_TEST_LIVE is set, but elpa-%s is not installed", name)
 			}
 			t.Skipf("Debian's elpa-%s is not installed", name)

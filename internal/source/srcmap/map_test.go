@@ -21,7 +21,7 @@ func TestLibraries(t *testing.T) {
 		paths := strings.Split(emacs.Output(t, "--eval", `(dolist (name '("cl-seq" "json" "pcase" "rect" "rx"))
 			(princ (locate-file name load-path '(".el" ".el.gz"))) (terpri))`), "\n")
 		dash, _ := filepath.Glob("/usr/share/emacs/site-lisp/elpa-src/dash-[0-9]*/dash.el")
-		if dash == nil && os.Getenv("ELCDBG_TEST_LIVE") == "1" {
+		if dash == nil && os.Getenv("ELCDBG_TEST_LIVE") != "" {
 			t.Error("ELCDBG_TEST_LIVE is set, but elpa-dash is not installed")
 		}
 		for _, path := range append(paths[:len(paths)-1], dash...) {
