@@ -18,6 +18,7 @@ func init() {
 	callers.Primitives = []Primitive{
 		Def("funcall", 1, lisp.Many, funcall),
 		Def("apply", 1, lisp.Many, apply),
+		Def("handler-bind-1", 1, lisp.Many, handlerBind),
 		mapping("mapc", 2, forEffect),
 		mapping("mapcar", 2, forList),
 		mapping("mapcan", 2, forNconc),
@@ -43,6 +44,15 @@ func apply(m *Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, lisp.NotList(a[0])
 	}
 	return m.apply(a[0].Car(), nil, a[0].Cdr(), l)
+}
+
+// handlerBind leaves no work but what the leaving of its frame does too.
+func handlerBind(m *Machine, a []lisp.Value) (lisp.Value, error) {
+	if len(a)%2 == 0 {
+		return lisp.Nil, lisp.Errorf("Trailing CONDITIONS without HANDLER in `handler-bind`")
+	}
+	l := m.linkFor(a, toTail)
+	return m.HandlerBind(a[1:], func() (lisp.Value, error) { return m.apply(a[0], nil, lisp.Nil, l) })
 }
 
 // A mapKind says what becomes of the values that a mapping's function returns.

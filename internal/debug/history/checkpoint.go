@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -17,7 +18,7 @@ import (
 type checkpoint struct {
 	at    Moment
 	first bool // of its phase
-	image *memory.Image
+	image memory.Image
 	names inspect.Mark
 
 	// The Go stack is not saved. Where a primitive such as load had called back, the run
@@ -32,12 +33,17 @@ var Forever = Moment{Phase: math.MaxInt}
 const (
 	// lookEvery is the instructions between looks at whether a checkpoint is due.
 	lookEvery = 1 << 16
-	// mostCheckpoints is how many are kept, if they fit in an eighth of the memory budget.
+	// mostCheckpoints is how many are kept, if they fit in a fifth of the memory budget.
 	mostCheckpoints = 160
 	// A checkpoint is taken when the run has gone on for worth times what the last one
 	// cost, and for leastGap, and for a part in fineness of all its time.
-	worth, fineness = 14, 100
+	worth, fineness = 10, 100
 	leastGap        = 10 * time.Millisecond
+	// All together take at most a part in thrift of the time.
+	thrift = 8
+	// credit is spent ahead. The first checkpoints, while libraries load, are the dearest,
+	// and a gap there would stay however long the run went on.
+	credit = 300 * time.Millisecond
 )
 
 // checkpoints are those of one run, in the order of their moments.
@@ -50,8 +56,9 @@ type checkpoints struct {
 
 	// Time counts only while the machine runs.
 	resumed      time.Time
-	total, since time.Duration // since the last was taken or restored
-	spent, cost  time.Duration // on taking all, and the last that had a base to share
+	total, since time.Duration    // since the last was taken or restored
+	spent        time.Duration    // on taking all
+	costs        [2]time.Duration // of the last that had a base to share; one may be a fluke
 }
 
 func (cs *checkpoints) countTime() {
@@ -61,7 +68,7 @@ func (cs *checkpoints) countTime() {
 
 func (cs *checkpoints) isDue() bool {
 	cs.countTime()
-	return cs.since >= max(leastGap, worth*cs.cost, cs.total/fineness) && cs.total >= worth*cs.spent
+	return cs.since >= max(leastGap, worth*min(cs.costs[0], cs.costs[1]), cs.total/fineness) && cs.total >= thrift*(cs.spent-min(credit, cs.total/3))
 }
 
 // keeping reports whether checkpoints are to be taken now.
@@ -96,6 +103,7 @@ func (r *run) takeCheckpoint(c *checkpoint) {
 	}
 	if cs.keeper == nil {
 		cs.keeper = memory.NewKeeper(r.M, &r.progress)
+		cs.keeper.Slack = int(heap.Budget() / 16)
 	}
 	cs.countTime()
 	c.image, c.names, c.until = cs.keeper.Take(), r.Mark(), Forever
@@ -103,9 +111,10 @@ func (r *run) takeCheckpoint(c *checkpoint) {
 	if cs.resumed = time.Now(); !c.first {
 		cs.spent += cost
 	}
-	if cs.cost = cost; c.image.IsBase() {
-		cs.cost /= 4
+	if c.image.IsBase() {
+		cost /= 8
 	}
+	cs.costs = [2]time.Duration{cost, cmp.Or(cs.costs[0], cost)}
 	cs.list = slices.Insert(cs.list, i, c)
 	cs.thin(c)
 }
@@ -119,11 +128,20 @@ func (r *run) dropCheckpoints() bool {
 
 // thin drops those that leave the least gap, which counts for more near the present.
 func (cs *checkpoints) thin(present *checkpoint) {
-	for len(cs.list) > mostCheckpoints || uint64(cs.size()) > heap.Budget()/8 {
+	for {
+		images := make([]memory.Image, len(cs.list))
+		for i, c := range cs.list {
+			images[i] = c.image
+		}
+		size, own := memory.Sizes(images)
+		tooMany := len(cs.list) > mostCheckpoints
+		if !tooMany && uint64(size) <= heap.Budget()/5 {
+			return
+		}
 		worst, least := -1, math.Inf(1)
 		span := cs.list[len(cs.list)-1].at.Clock - cs.list[0].at.Clock
 		for i, c := range cs.list[:len(cs.list)-1] {
-			if i == 0 || c == present || c.first && c.at.Phase == present.at.Phase {
+			if i == 0 || c == present || c.first && c.at.Phase == present.at.Phase || !tooMany && own[i] == 0 {
 				continue
 			}
 			gap, distance := cs.list[i+1].at.Clock-cs.list[i-1].at.Clock, max(c.at.Clock-present.at.Clock, present.at.Clock-c.at.Clock)
@@ -136,14 +154,6 @@ func (cs *checkpoints) thin(present *checkpoint) {
 		}
 		cs.list = slices.Delete(cs.list, worst, worst+1)
 	}
-}
-
-func (cs *checkpoints) size() int {
-	images := make([]*memory.Image, len(cs.list))
-	for i, c := range cs.list {
-		images[i] = c.image
-	}
-	return memory.Size(images)
 }
 
 // watchFloors arranges to hear when a checkpoint stops being good.

@@ -14,22 +14,29 @@ import (
 	"elcdbg/vm/lisp"
 )
 
-// A Keeper makes images of one set of roots. Most share a base with the one before, and
-// hold only what differs from it.
+// A Keeper makes images of one set of roots. Most hold only what differs from the one
+// before, and share the rest with it.
 type Keeper struct {
+	// Slack is the bytes that images may share before a new base is worth its cost.
+	Slack int
+
 	roots  []any
 	plans  map[reflect.Type]*plan
 	byKind [lisp.KindObject]*plan
 	listed []*plan // see layer.plans
 
-	base    *layer
-	grown   bool            // the last delta was so large that a new base pays
-	large   map[region]bool // the maps and long rows of the base, true, and of the delta
+	last    Image
+	large   map[region]bool // the maps and long rows that it holds
 	current *layer
+	todo    []region // of the current layer, yet to be saved
+	filler  filler
 }
 
-// An Image is what the roots led to at one time.
-type Image struct{ base, delta *layer }
+// An Image is what the roots led to at one time: a base, and the changes since.
+type Image []*layer
+
+// mostLayers is the most that an Image has.
+const mostLayers = 64
 
 // NewKeeper returns a Keeper for some pointers.
 func NewKeeper(roots ...any) *Keeper {
@@ -37,93 +44,93 @@ func NewKeeper(roots ...any) *Keeper {
 }
 
 // Take returns an image of the present.
-func (k *Keeper) Take() *Image {
-	if k.base == nil || k.grown {
-		return k.takeBase()
-	}
-	delta := new(layer)
-	k.current = delta
-	k.base.changed(func(r region, _ unsafe.Pointer) { delta.regions = append(delta.regions, r) })
-	for _, s := range k.base.maps {
-		if !s.unchanged() {
-			k.addMap(s.table)
-		}
+func (k *Keeper) Take() Image {
+	k.current = new(layer)
+	// A new base sheds the garbage of the old.
+	if size, _ := Sizes([]Image{k.last}); k.last == nil || len(k.last) == mostLayers || size > max(k.Slack, 2*k.last[0].bytes) {
+		k.beginBase()
+	} else {
+		k.beginChanges()
 	}
 	k.walk()
-	for _, p := range k.listed {
-		p.seen.clearDelta()
-	}
-	for r, inBase := range k.large {
-		if !inBase {
-			delete(k.large, r)
-		}
-	}
-	k.grown = delta.size() > k.base.size()/3
-	return &Image{k.base, delta}
+	k.last = append(slices.Clip(k.last), k.current)
+	return k.last
 }
 
-func (k *Keeper) takeBase() *Image {
-	fresh := new(layer)
-	if old := k.base; old != nil {
-		fresh.regions, fresh.words = make([]region, 0, len(old.regions)*4/3), make([]uintptr, 0, len(old.words)*4/3)
-	}
-	k.Forget()
-	k.base, k.current, k.large = fresh, fresh, map[region]bool{}
-	for _, root := range k.roots {
-		k.follow(root)
-	}
-	k.walk()
-	return &Image{fresh, new(layer)}
-}
-
-// Forget lets go of the base, so that the next image has its own.
-func (k *Keeper) Forget() {
+func (k *Keeper) beginBase() {
 	for _, p := range k.listed {
 		p.seen = pages{}
 	}
-	k.base, k.current, k.large, k.grown = nil, nil, nil, false
+	k.last, k.large = nil, map[region]bool{}
+	for _, root := range k.roots {
+		k.follow(root)
+	}
 }
 
-// Restore puts every object of the image back as it was.
-func (i *Image) Restore() {
-	i.base.restore()
-	i.delta.restore()
-	for _, s := range slices.Concat(i.base.maps, i.delta.maps) {
+func (k *Keeper) beginChanges() {
+	for _, d := range k.last.changed() {
+		k.todo = append(k.todo, *d.region)
+		d.replacedBy = uint16(len(k.last))
+	}
+	for s := range k.last.maps {
+		if !s.unchanged() {
+			s.replacedBy = uint16(len(k.last))
+			k.addMap(s.table)
+		}
+	}
+}
+
+// Restore puts every object of the image back as it was. It writes only what has
+// changed, so memory that machines share is never written.
+func (i Image) Restore() {
+	for _, d := range i.changed() {
+		d.restore()
+	}
+	for s := range i.maps {
 		s.restore()
 	}
 }
 
 // IsBase reports whether the image was made by a walk of everything.
-func (i *Image) IsBase() bool { return i.delta.regions == nil }
+func (i Image) IsBase() bool { return len(i) == 1 }
 
-// Size returns the bytes that some images take together.
-func Size(images []*Image) (bytes int) {
-	bases := map[*layer]bool{}
-	for _, i := range images {
-		if bytes += i.delta.size(); !bases[i.base] {
-			bytes, bases[i.base] = bytes+i.base.size(), true
+// Sizes returns the bytes that some images take together, and that each shares with no other.
+func Sizes(images []Image) (total int, own []int) {
+	users := map[*layer]int{}
+	for _, l := range slices.Concat(images...) {
+		if users[l]++; users[l] == 1 {
+			total += l.bytes
 		}
 	}
-	return bytes
+	own = make([]int, len(images))
+	for i, image := range images {
+		for _, l := range image {
+			if users[l] == 1 {
+				own[i] += l.bytes
+			}
+		}
+	}
+	return total, own
 }
 
-// walk saves each region of the current layer, which adds those that it leads to.
+// walk saves each region that is to do, which adds those that it leads to.
 func (k *Keeper) walk() {
 	l := k.current
-	for i := 0; i < len(l.regions); i++ {
-		r := l.regions[i]
+	for n := len(k.todo); n > 0; n = len(k.todo) {
+		r := k.todo[n-1]
+		k.todo = k.todo[:n-1]
 		p := k.listed[r.plan]
-		size, start := p.size*uintptr(r.count), len(l.words)
-		if l.words = slices.Grow(l.words, wordsFor(size))[:start+wordsFor(size)]; size > 0 {
-			copy(bytesAt(unsafe.Pointer(&l.words[start]), size), bytesAt(r.at, size))
-		}
+		size := p.size * uintptr(r.count)
+		k.filler.save(l, r, size)
 		for offset := uintptr(0); offset < size && len(p.edges) > 0; offset += p.size {
 			for e := range p.edges {
 				k.cross(&p.edges[e], unsafe.Add(r.at, offset+p.edges[e].offset))
 			}
 		}
 	}
-	l.plans = k.listed
+	k.filler.flush(l)
+	clear(k.todo[:cap(k.todo)])
+	l.plans, l.bytes = k.listed, l.bytes+cap(l.alive)*word
 }
 
 func (k *Keeper) cross(e *edge, field unsafe.Pointer) {
@@ -197,8 +204,8 @@ func (k *Keeper) addMap(table reflect.Value) {
 }
 
 func (k *Keeper) addObject(at unsafe.Pointer, p *plan) {
-	if at != nil && (p.size < word || p.seen.add(uintptr(at), k.current != k.base)) {
-		k.current.regions = append(k.current.regions, region{at, k.numberOf(p), 1})
+	if at != nil && (p.size < word || p.seen.add(uintptr(at))) {
+		k.todo = append(k.todo, region{at: at, plan: k.numberOf(p), count: 1})
 	}
 }
 
@@ -212,25 +219,23 @@ func (k *Keeper) addRow(at unsafe.Pointer, p *plan, count int) {
 	}
 	step := max(1, longest/int(p.size))
 	for i := 0; i < count; i += step {
-		r := region{unsafe.Add(at, uintptr(i)*p.size), k.numberOf(p), uint32(min(step, count-i))}
+		r := region{at: unsafe.Add(at, uintptr(i)*p.size), plan: k.numberOf(p), count: uint32(min(step, count-i))}
 		if count*int(p.size) < short || k.isNew(r) {
-			k.current.regions = append(k.current.regions, r)
+			k.todo = append(k.todo, r)
 		}
 	}
 }
 
 func (k *Keeper) isNew(r region) bool {
-	_, seen := k.large[r]
-	if !seen {
-		k.large[r] = k.current == k.base
-	}
+	seen := k.large[r]
+	k.large[r] = true
 	return !seen
 }
 
-func (k *Keeper) numberOf(p *plan) uint32 {
+func (k *Keeper) numberOf(p *plan) uint16 {
 	if p.number == 0 {
 		k.listed = append(k.listed, p)
-		p.number = uint32(len(k.listed))
+		p.number = uint16(len(k.listed))
 	}
 	return p.number - 1
 }

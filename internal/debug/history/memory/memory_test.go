@@ -72,7 +72,7 @@ func TestEachImageComesBackInAnyOrder(t *testing.T) {
 	random, h := rand.New(rand.NewPCG(3, 4)), lisp.NewHeap(30)
 	w := &world{byName: map[string]*world{}}
 	k := NewKeeper(w)
-	var images []*Image
+	var images []Image
 	var wanted []string
 	for round := range 120 {
 		for range random.IntN(12) {
@@ -96,7 +96,7 @@ func TestAnImageHoldsOnlyWhatChanged(t *testing.T) {
 	k := NewKeeper(w)
 	first := k.Take()
 	w.text[1<<20]++
-	if more := Size([]*Image{first, k.Take()}) - Size([]*Image{first}); more > 1<<14 {
-		t.Errorf("one changed byte took %d", more)
+	if _, own := Sizes([]Image{first, k.Take()}); own[1] > 1<<14 {
+		t.Errorf("one changed byte took %d", own[1])
 	}
 }

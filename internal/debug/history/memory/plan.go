@@ -16,7 +16,7 @@ type plan struct {
 	scalars  []span    // of the rest, less the fields that are left out
 	edges    []edge
 	seen     pages  // the objects of this type that have been saved
-	number   uint32 // in Keeper.listed, from 1; 0 until it is there
+	number   uint16 // in Keeper.listed, from 1; 0 until it is there
 }
 
 type span struct{ from, to uintptr }
@@ -131,12 +131,10 @@ type pages struct {
 
 const pageBits = 16
 
-type page struct {
-	base, delta [1 << pageBits / word / 64]uint64
-}
+type page [1 << pageBits / word / 64]uint64
 
-// add puts an address in the base or the delta, and reports whether it was in neither.
-func (s *pages) add(address uintptr, inDelta bool) bool {
+// add puts an address in the set, and reports whether it is new there.
+func (s *pages) add(address uintptr) bool {
 	if number := address >> pageBits; number != s.number {
 		if s.number, s.last = number, s.byNumber[number]; s.last == nil {
 			if s.last = new(page); s.byNumber == nil {
@@ -147,19 +145,7 @@ func (s *pages) add(address uintptr, inDelta bool) bool {
 	}
 	index := address % (1 << pageBits) / word
 	i, bit := index/64, uint64(1)<<(index%64)
-	switch {
-	case (s.last.base[i]|s.last.delta[i])&bit != 0:
-		return false
-	case inDelta:
-		s.last.delta[i] |= bit
-	default:
-		s.last.base[i] |= bit
-	}
-	return true
-}
-
-func (s *pages) clearDelta() {
-	for _, p := range s.byNumber {
-		clear(p.delta[:])
-	}
+	isNew := s.last[i]&bit == 0
+	s.last[i] |= bit
+	return isNew
 }

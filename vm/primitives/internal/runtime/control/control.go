@@ -25,20 +25,12 @@ var calls = []vm.Primitive{
 	vm.Def("signal", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, &lisp.Signal{Symbol: m.Bare(a[0]), Data: a[1]}
 	}),
-	vm.Def("handler-bind-1", 1, lisp.Many, handlerBind),
 }
 
 var (
 	symMacro    = lisp.Known("macro")
 	symAutoload = lisp.Known("autoload")
 )
-
-func handlerBind(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if len(a)%2 == 0 {
-		return lisp.Nil, lisp.Errorf("Trailing CONDITIONS without HANDLER in `handler-bind`")
-	}
-	return m.HandlerBind(a[1:], func() (lisp.Value, error) { return m.Call(a[0]) })
-}
 
 func macroexpand(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	form := a[0]
