@@ -65,6 +65,9 @@ func (s *Setup) LoadFile(m *vm.Machine) error {
 	return run(m, func() error { return loading.Compiled(m, s.loggedBy(m).file, s.options.File.Data) })
 }
 
+// Load loads a compiled file into a running machine, as if it had that absolute name.
+func Load(m *vm.Machine, name string, file *File) error { return loading.Compiled(m, name, file.Data) }
+
 // visit is a place in a file. Its zero value is no place.
 type visit struct {
 	file string

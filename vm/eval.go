@@ -34,6 +34,9 @@ func (m *Machine) evalFor(form lisp.Value, l link) (lisp.Value, error) {
 		if binding := m.Assq(form, m.env); binding.IsTrue() {
 			return binding.Cdr(), nil
 		}
+		if m.probing() && m.probe.Read != nil {
+			m.probe.Read(form)
+		}
 		v, err := m.SymbolValue(form)
 		return v, m.raise(err)
 	}

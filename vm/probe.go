@@ -19,6 +19,8 @@ type Probe struct {
 	// Made is told the result of an instruction of the top frame that stands for a
 	// function, other than a test or one that only reads an element.
 	Made func(op bytecode.Op, v lisp.Value)
+	// Read is told of a dynamic variable that interpreted code is about to read.
+	Read func(variable lisp.Value)
 }
 
 // SetProbe sets the probe, which may be nil.

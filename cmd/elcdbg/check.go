@@ -14,6 +14,8 @@ func newCheck(flags *cli.Flags) *cobra.Command {
 	var (
 		c                check.Job
 		recompile, rules bool
+		asJSON           bool
+		format           string
 	)
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
@@ -36,6 +38,13 @@ its macros and compile-time code, unconfined.` + cli.SourceHelp,
 			} else if len(paths) == 0 {
 				return errors.New("check needs a file or a folder; see 'elcdbg check --help'")
 			}
+			if c.Format, err = check.ParseFormat(format); err != nil {
+				return err
+			} else if asJSON && c.Format == check.SARIF {
+				return errors.New("give --json or --format sarif, not both")
+			} else if asJSON {
+				c.Format = check.JSON
+			}
 			if c.Setup, err = flags.Setup(cmd, nil); err != nil {
 				return err
 			}
@@ -49,7 +58,8 @@ its macros and compile-time code, unconfined.` + cli.SourceHelp,
 	}
 	cmd.Flags().BoolVar(&recompile, "recompile", false, "also report each function that a fresh build of the source does not give")
 	cmd.Flags().BoolVar(&c.Hints, "hints", false, "also print what is possible, but often intended")
-	cmd.Flags().BoolVar(&c.JSON, "json", false, "print a JSON object for each finding, hints too")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object for each finding, hints too")
+	cmd.Flags().StringVar(&format, "format", "text", "print in `FORMAT`: text, json or sarif")
 	cmd.Flags().StringSliceVar(&c.Disabled, "disable", nil, "switch off each `RULE` in a list with commas (repeatable)")
 	cmd.Flags().BoolVar(&rules, "rules", false, "list the rules, and exit")
 	return cmd

@@ -12,6 +12,7 @@ import (
 	"elcdbg/internal/analysis/check/flow"
 	"elcdbg/internal/analysis/check/outline"
 	"elcdbg/internal/base/near"
+	"elcdbg/internal/base/phrase"
 	"elcdbg/vm/lisp"
 )
 
@@ -59,8 +60,11 @@ func (s *scanner) noteCall(step flow.Step) {
 	v := step.Value
 	if step.Callee == nil {
 		s.opcodes[v.Name] = true
+		s.in.family.makesList = s.in.family.makesList || v.Name == "list"
 		return
 	}
+	s.mentions[v.Name]--
+	s.noteUninterned(step.Callee.Literal, step, false, "function")
 	if c, known := s.callOf(step.Callee, step); known {
 		c.from, c.count = step.From, len(v.Args)
 		s.calls = append(s.calls, c)
@@ -150,7 +154,7 @@ func (j *judge) checkMacros() {
 			j.report(c.place(), macroAsFunction, severity,
 				"%s is a macro, which %s cannot call (invalid-function). Pass a lambda that uses the macro.", c.name, c.caller)
 		} else {
-			j.report(c.place(), macroAsFunction, severity, "%s", j.aboutMacro(c.name, macro))
+			j.report(c.place(), macroAsFunction, severity, "%s", j.aboutMacro(c, list, macro)).because(c.name)
 		}
 	}
 }
@@ -165,9 +169,20 @@ func (j *judge) isSwallowed(x use) bool {
 }
 
 // aboutMacro says why a macro was compiled as a call, and what to do.
-func (v *view) aboutMacro(name string, macro *definition) string {
+func (j *judge) aboutMacro(c call, written []*definition, macro *definition) string {
 	const fault = "%s is a macro %s, but was compiled as a function call, as the compiler had not seen it. %s"
+	name, v := c.name, j.view
 	switch {
+	case macro != nil && macro.special:
+		return fmt.Sprintf("%s is an alias of the special form %s, which the compiler never follows, so it was compiled as a function call "+
+			"(invalid-function), and no rebuild helps. Write %[2]s, or a macro that expands to it.", name, macro.name)
+	case macro != nil && written[0].kind == isAlias && written[0].library == j.library && macro.name != "cl-"+name:
+		return fmt.Sprintf("%s is an alias of the macro %s that is made only as the file loads, so it was compiled as a function call "+
+			"(invalid-function). Put the alias%s in eval-and-compile, before this use, and recompile.",
+			name, macro.name, phrase.When(macro.library == j.library, " and the macro"))
+	case j.isNestedMacro(c):
+		return fmt.Sprintf("%s is a macro that is defined inside another form, where the compiler does not see it, so it was compiled as a function call "+
+			"(invalid-function). Move it to top level before this use, or wrap that form in eval-and-compile, and recompile.", name)
 	case macro == nil || macro.library == v.own && macro.kind == isMacro:
 		return fmt.Sprintf(fault, name, "of this file", "Move its definition before its first use, and recompile.")
 	case macro.name == "cl-"+name:
@@ -180,16 +195,28 @@ func (v *view) aboutMacro(name string, macro *definition) string {
 		feature = featureOf(macro.library)
 	}
 	cure := fmt.Sprintf("Put (require '%s) at the top of the file, and recompile.", feature)
-	if macro.kind == isMacro && v.loaded[macro.library] {
+	if hider := j.hiderOf(macro.library); hider != nil {
+		cure = j.aboutHider(hider, macro.library) + " Then recompile."
+	} else if macro.kind == isMacro && v.loaded[macro.library] {
 		cure = fmt.Sprintf("Recompile against the %s that is installed now, with its require at top level and before this use.", feature)
 	}
 	return fmt.Sprintf(fault, name, "from "+feature, cure)
 }
 
-// definedToCompile reports whether the source defines a name in eval-when-compile.
-func (j *judge) definedToCompile(name string, kind outline.Kind) bool {
+// isNestedMacro reports whether the macro that c calls is defined in the file, but not
+// at top level. With no source, that is why one that comes first was not seen.
+func (j *judge) isNestedMacro(c call) bool {
+	if j.source != nil {
+		return j.written[c.name] != nil && j.written[c.name].Nested && j.written[c.name].Kind == outline.Macro
+	}
+	f := j.families[c.name]
+	return f != nil && f.expands && f.root.offset <= c.in.offset
+}
+
+// definedToCompile reports whether the source defines a name in eval-when-compile, as one of some kinds.
+func (j *judge) definedToCompile(name string, kinds ...outline.Kind) bool {
 	d := j.written[name]
-	return d != nil && d.CompileTime && d.Kind == kind
+	return d != nil && d.CompileTime && slices.Contains(kinds, d.Kind)
 }
 
 func (j *judge) checkCalls() {
@@ -207,6 +234,7 @@ func (j *judge) checkCalls() {
 			j.checkMissing(c, meanings[0].target, nil)
 		case present:
 			j.checkCount(c, meanings, Error)
+			j.checkLoadedBy(c, list)
 		default:
 			j.checkCount(c, meanings, Warning)
 			j.checkMissing(c, c.name, list)
@@ -236,10 +264,13 @@ func (j *judge) checkCount(c call, meanings []*definition, severity Severity) {
 	if d.library != j.library && c.lambda == nil {
 		cure = "Correct the call, or use the version of " + j.homeOf(d) + " that it was written for."
 	}
+	if hidden := j.hiddenBy(d.library, func(other *definition) bool { return accepts([]*definition{other}, c.count) }, d.name); hidden != nil {
+		cure = j.aboutHider(d.library, hidden)
+	}
 	// Without an Emacs, the arities are those of one version.
 	doubt := protection == handled || d.library == nil && c.lambda == nil && j.emacs.release == "" && j.version != j.emacs.m.Version
 	j.report(c.place(), wrongArgCount, severity.unless(doubt), "%s takes %s, but %s passes %d (wrong-number-of-arguments). %s",
-		cmp.Or(c.name, d.name), describeArity(d.arity), cmp.Or(c.caller, "this call"), c.count, cure)
+		cmp.Or(c.name, d.name), describeArity(d.arity), cmp.Or(c.caller, "this call"), c.count, cure).because(phrase.When(c.lambda == nil, fmt.Sprint(c.name, c.count)))
 }
 
 func (j *judge) homeOf(d *definition) string {
@@ -298,9 +329,9 @@ func (j *judge) checkMissing(c call, name string, elsewhere []*definition) {
 		return
 	}
 	switch {
-	case j.definedToCompile(name, outline.Function):
+	case j.definedToCompile(name, outline.Function, outline.Alias, outline.Autoload, outline.Other):
 		j.report(c.place(), compileTimeOnly, Warning.unless(doubt || c.in.family.expands),
-			"%s is defined inside eval-when-compile, so it is gone at run time (void-function). Use eval-and-compile.", name)
+			"%s is defined inside eval-when-compile, so it is gone at run time (void-function). Use eval-and-compile.", name).because(name)
 	case len(elsewhere) > 0:
 		var homes []*library
 		for _, d := range elsewhere {
@@ -329,7 +360,7 @@ func (j *judge) reportUndefined(c call, name string, doubt bool) {
 	default:
 		cure += j.suggest(name, lisp.FunctionCell)
 	}
-	j.report(c.place(), undefinedFunction, Warning.unless(doubt), "%s is called, but %s defines it (void-function). %s", subject, j.nothing(), cure)
+	j.report(c.place(), undefinedFunction, Warning.unless(doubt), "%s is called, but %s defines it (void-function). %s", subject, j.nothing(), cure).because(name)
 }
 
 // nothing says where a definition was looked for.
@@ -366,31 +397,29 @@ func (j *judge) hasCookie(d *definition) bool {
 
 // reportUnloaded reports the use of a name that only libraries that are not loaded define.
 func (j *judge) reportUnloaded(at place, name, failure string, homes []*library, doubt bool) {
+	for _, home := range homes {
+		if hider := j.hiderOf(home); hider != nil {
+			j.report(at, shadowed, Warning.unless(doubt), "%s is missing from the %s that is loaded (%s). %s",
+				name, hider.name, failure, j.aboutHider(hider, home)).because(home.key)
+			return
+		}
+	}
 	// Code that uses the compiler's names is there for the compiler to call.
 	doubt = doubt || at.in.family.expands || homes[0].name == "bytecomp" || slices.ContainsFunc(homes, j.loadedFirst)
 	// A function that is named for a library and reads its variables is one that it calls.
 	doubt = doubt || failure == "void-variable" && strings.Contains(at.in.family.owner, "-"+homes[0].name+"-")
 	if i := slices.IndexFunc(homes, func(l *library) bool { return j.compiling[l] }); i >= 0 {
-		j.report(at, compileTimeOnly, j.oncePer(homes[i], Warning.unless(doubt)),
+		j.report(at, compileTimeOnly, Warning.unless(doubt),
 			"%s is from %s, which is required only at compile time, so it may be missing at run time (%s). "+
-				"Put (require '%[2]s) outside eval-when-compile.", name, featureOf(homes[i]), failure)
+				"Put (require '%[2]s) outside eval-when-compile.", name, featureOf(homes[i]), failure).because(featureOf(homes[i]))
 		return
 	}
 	// A library that could not be read may load it, but hardly one of the user's own.
 	doubt = doubt || j.blind && j.units[homes[0]] == nil && (j.emacs.release != "" || j.source == nil && j.partial)
 	doubt = doubt || slices.ContainsFunc(homes, j.comesWithDeclared) || slices.ContainsFunc(homes, j.mayBeLoadedByName)
-	j.report(at, missingRequire, j.oncePer(homes[0], Warning.unless(doubt)),
+	j.report(at, missingRequire, Warning.unless(doubt),
 		"%s is from %s, which nothing here loads (%s). Add (require '%[2]s), outside any eval-when-compile.",
-		name, featureOf(homes[0]), failure)
-}
-
-// oncePer makes hints of all warnings about a library but the first, as one require cures them.
-func (j *judge) oncePer(home *library, severity Severity) Severity {
-	if severity == Hint || j.wanted[home] {
-		return Hint
-	}
-	j.wanted[home] = true
-	return severity
+		name, featureOf(homes[0]), failure).because(featureOf(homes[0]))
 }
 
 // comesWithDeclared reports whether l is loaded by a library that the source names in
@@ -434,7 +463,7 @@ func (j *judge) reportSetter(c call, inner string, doubt bool) {
 			break
 		}
 	}
-	j.report(at, unknownSetter, severity, fault, inner, c.name, cure)
+	j.report(at, unknownSetter, severity, fault, inner, c.name, cure).because(inner)
 }
 
 // checkRedefinitions reports advice and definitions that compiled code will not see.

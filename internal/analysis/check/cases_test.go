@@ -30,7 +30,7 @@ import (
 //	; want SEVERITY RULE: REGEXP
 //
 // One on a line of its own is about the whole file, want-emacs marks what takes
-// an Emacs to find, and want-30 what only that version's code shows. Nothing else may
+// an Emacs to find, and want-28 or want-30 what only that version's code shows. Nothing else may
 // be found but hints. In the folder, old/ has earlier sources, mended/ those that
 // replace the faulty ones, and compiled/ what each Emacs made of them.
 
@@ -41,12 +41,17 @@ var mishaps = map[string]struct {
 	builtEarlier string // this file was compiled when the old sources were there
 	damage       func(compiled []byte) []byte
 	editedLater  bool
+	upgraded     string // this source is newer than the other files
+	remains      Rule   // its hints hold for the mended case too
 }{
-	"stale-elc":           {builtEarlier: "fare.el", editedLater: true},
-	"stale-struct-layout": {builtEarlier: "postage.el"},
-	"drifted":             {builtEarlier: "drawing.el"},
-	"edited":              {builtEarlier: "notes.el"},
-	"crlf-converted-elc":  {damage: func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) }},
+	"option-set-in-same-file": {remains: frozenOption},
+	"stale-macro":             {builtEarlier: "lunch.el", upgraded: "tray.el"},
+	"stale-vector-struct":     {builtEarlier: "flight.el"},
+	"stale-elc":               {builtEarlier: "fare.el", editedLater: true},
+	"stale-struct-layout":     {builtEarlier: "postage.el"},
+	"drifted":                 {builtEarlier: "drawing.el"},
+	"edited":                  {builtEarlier: "notes.el"},
+	"crlf-converted-elc":      {damage: func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) }},
 	"docstring-offsets-shifted": {damage: func(b []byte) []byte {
 		return bytes.Replace(b, []byte(";;; in Emacs"), []byte(";;; Repackaged.\n;;; in Emacs"), 1)
 	}},
@@ -165,6 +170,11 @@ func (v variant) install(t *testing.T, version int) string {
 		then = time.Now()
 	}
 	v.sources(t).writeTo(t, root, then)
+	if mishap.upgraded != "" && !v.mended {
+		for _, file := range []string{mishap.upgraded, mishap.upgraded + "c"} {
+			must(t, os.Chtimes(filepath.Join(root, file), time.Now(), time.Now()))
+		}
+	}
 	return root
 }
 
@@ -181,7 +191,7 @@ func run(t *testing.T, c Job, emacs, path string) (findings []jsonFinding, statu
 	must(t, err)
 	var out, messages bytes.Buffer
 	c.Open = func(path string) (*loader.File, error) { return loader.OpenFile(path, nil) }
-	c.JSON, c.Stdout, c.Stderr = true, &out, &messages
+	c.Format, c.Stdout, c.Stderr = JSON, &out, &messages
 	if status, err = c.Run(t.Context(), []string{path}); err != nil || status > problem.Fault {
 		t.Fatal(err, messages.String())
 	}
@@ -193,10 +203,14 @@ func run(t *testing.T, c Job, emacs, path string) (findings []jsonFinding, statu
 			must(t, err)
 		}
 		findings = append(findings, f)
+		for _, other := range f.Also {
+			f.Line = other.Line
+			findings = append(findings, f)
+		}
 	}
 }
 
-var wantComment = regexp.MustCompile(`^(-emacs|-30)? (\w+) ([a-z-]+): (.*)$`)
+var wantComment = regexp.MustCompile(`^(-emacs|-28|-30)? (\w+) ([a-z-]+): (.*)$`)
 
 // expect holds findings against the comments in the sources.
 func expect(t *testing.T, sources files, findings []jsonFinding, version int, withEmacs bool) {
@@ -209,7 +223,7 @@ func expect(t *testing.T, sources files, findings []jsonFinding, version int, wi
 			}
 			for comment := range strings.SplitSeq(wants, " ; want") {
 				want := wantComment.FindStringSubmatch(comment)
-				optional := want[1] == "-emacs" && !withEmacs || want[1] == "-30" && version != 30
+				optional := want[1] == "-emacs" && !withEmacs || want[1] == "-30" && version != 30 || want[1] == "-28" && version != 28
 				at := slices.IndexFunc(findings, func(f jsonFinding) bool {
 					return strings.HasSuffix(filepath.ToSlash(f.Source), "/"+name) && (f.Line == i+1 || code == "" && f.Line == 0) &&
 						f.Severity == Severity(want[2]) && f.Rule == Rule(want[3]) && regexp.MustCompile(want[4]).MatchString(f.Message)
@@ -263,7 +277,9 @@ func TestMendedCasesAreClean(t *testing.T) {
 	eachBuild(t, "cases", func(t *testing.T, folder string, version int, emacs string) {
 		findings, _ := run(t, Job{}, emacs, variant{folder, true}.install(t, version))
 		// Without an Emacs, each name from its library is a hint.
-		expectNone(t, slices.DeleteFunc(findings, func(f jsonFinding) bool { return emacs == "none" && f.Severity == Hint }))
+		expectNone(t, slices.DeleteFunc(findings, func(f jsonFinding) bool {
+			return f.Severity == Hint && (emacs == "none" || f.Rule == mishaps[filepath.Base(folder)].remains)
+		}))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"elcdbg/internal/analysis/check/outline"
 	"elcdbg/internal/analysis/survey"
@@ -15,6 +16,7 @@ import (
 // path and against the user's Emacs. One goroutine at a time may use it.
 type Checker struct {
 	world   *world
+	setup   *loader.Setup
 	options loader.Options
 	units   []*unit
 }
@@ -25,7 +27,7 @@ func New(setup *loader.Setup) (*Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{world: newWorld(emacs), options: setup.Options()}
+	c := &Checker{world: newWorld(emacs), setup: setup, options: setup.Options()}
 	c.world.bundled = emacs.strings("load-path")
 	c.world.first, err = loader.Options{LoadPath: c.options.LoadPath, Dir: c.options.Dir}.Folders()
 	return c, err
@@ -69,6 +71,9 @@ func (w *world) readUnit(file *loader.File) (u *unit) {
 		}
 		u = scan(file.ScanInto(h), source)
 	})
+	if sourceOf(file.Name) == file.Name {
+		u.built = file
+	}
 	return u
 }
 
@@ -77,6 +82,10 @@ type Result struct {
 	// File is the compiled file, and Source the one beside it, or "".
 	File, Source string
 	Findings     []Finding
+
+	unit *unit
+	// complaints are about the comments in the source that were to silence findings.
+	complaints []string
 }
 
 // Check applies the rules to the files that were added, and returns a result for each.
@@ -98,21 +107,41 @@ func (c *Checker) Check() ([]*Result, error) {
 	}
 	results := make([]*Result, len(c.units))
 	for i, u := range c.units {
-		j := c.world.newJudge(u)
-		j.checkVersion(newest)
-		j.checkRequires()
-		j.checkMacros()
-		j.checkCalls()
-		j.checkRedefinitions(opcodes)
-		j.checkVariables()
-		j.checkLets()
-		j.checkHandoffs()
-		j.checkQuotations()
-		j.checkStructures()
-		results[i] = &Result{File: u.path, Source: sourceOf(u.path), Findings: u.findings}
+		if u.isDescription() {
+			u.findings = nil
+		} else {
+			c.world.newJudge(u).checkAll(newest, opcodes)
+		}
+		results[i] = &Result{File: u.path, Source: sourceOf(u.path), Findings: u.findings, unit: u}
 		results[i].sort()
 	}
 	return results, nil
+}
+
+func (j *judge) checkAll(newest *unit, opcodes map[string]string) {
+	j.checkVersion(newest)
+	j.checkRequires()
+	j.checkShadows()
+	j.checkMacros()
+	j.checkCalls()
+	j.checkRedefinitions(opcodes)
+	j.checkVariables()
+	j.checkLets()
+	j.checkQuotedLocals()
+	j.checkCaptures()
+	j.checkHandoffs()
+	j.checkLambdas()
+	j.checkQuotations()
+	j.checkStructures()
+	j.checkPlainStructures()
+	j.checkExpansions()
+	j.warnOfRebuild()
+}
+
+// isDescription reports whether a file is one that Emacs only reads as source, and that
+// got compiled with the rest of its folder.
+func (u *unit) isDescription() bool {
+	return strings.HasPrefix(u.name, ".dir-locals") || strings.HasSuffix(u.name, "-pkg") && len(u.provides) == 0 && len(u.families) <= 1
 }
 
 // sort puts the findings about the whole file first, and the rest in its order.
@@ -141,6 +170,7 @@ func (c *Checker) setLoadPath() error {
 			if err != nil {
 				return err
 			}
+			w.notePackages(options, u)
 			for _, folder := range folders {
 				if !seen[folder] {
 					seen[folder], w.folders = true, append(w.folders, folder)
@@ -160,14 +190,14 @@ type judge struct {
 	swallowed map[*routine][][2]int
 	callees   map[string]map[*library]bool
 	binders   map[string]string
-	wanted    map[*library]bool // those whose require a warning has asked for
+	called    map[string]map[string]bool // see callsFrom
+	loaders   *loaders
 
 	withDeclared map[*library]bool // see comesWithDeclared
 }
 
 func (w *world) newJudge(u *unit) *judge {
 	j := &judge{unit: u, view: w.viewOf(u.library), written: map[string]*outline.Definition{}, swallowed: map[*routine][][2]int{}}
-	j.wanted = map[*library]bool{}
 	j.widen(u)
 	if u.source != nil {
 		for i, d := range u.source.Definitions {
@@ -182,7 +212,7 @@ func (w *world) newJudge(u *unit) *judge {
 // source would say what.
 func (j *judge) unverifiable() bool { return j.source == nil && j.isBundled(j.library) }
 
-// Locate gives the findings of a result their lines in its source.
+// Locate gives the findings of a result their lines in its source, and drops those that it silences.
 func (c *Checker) Locate(r *Result) {
 	if len(r.Findings) == 0 {
 		return
@@ -198,4 +228,6 @@ func (c *Checker) Locate(r *Result) {
 			f.Line, f.Column = locator.Find(f.anchor)
 		}
 	})
+	r.silence(text)
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 }

@@ -46,6 +46,11 @@ func (s *scanner) noteDefinition(step flow.Step) {
 		s.noteAutoload(v)
 	case "cl-generic-define-method", "cl-generic-define", "eieio--defmethod", "eieio--defalias":
 		s.define(subject, isFunction, "", nil)
+	case "function-put", "put":
+		if property := v.Arg(1).Symbol(); property == "compiler-macro" || property == "byte-optimizer" {
+			s.inlined[subject] = true
+		}
+		s.mentions[subject]--
 	case "advice-add":
 		s.redefined = append(s.redefined, s.use(subject, step))
 	case "custom-declare-variable", "defvar-1", "defconst-1", "defvaralias", "internal--define-uninitialized-variable":
@@ -102,6 +107,7 @@ func (s *scanner) noteDefalias(step flow.Step) {
 		s.noteComputedName(step.Value.Arg(0))
 		return
 	}
+	s.mentions[name]--
 	if !body.Calls("symbol-function") && body.Kind != flow.Either && body.Kind != flow.Unknown { // not putting one back
 		s.redefined = append(s.redefined, s.use(name, step))
 	}
@@ -109,8 +115,10 @@ func (s *scanner) noteDefalias(step flow.Step) {
 	switch {
 	case compiled:
 		s.define(name, isFunction, "", s.behaviorOf(function))
-	case body.Literal.Car().Name() == "macro", body.Calls("cons") && body.Arg(0).Symbol() == "macro":
-		s.define(name, isMacro, "", nil)
+	case body.Literal.Car().Name() == "macro":
+		s.defineMacro(name, body.Literal.Cdr())
+	case body.Calls("cons") && body.Arg(0).Symbol() == "macro":
+		s.defineMacro(name, body.Arg(1).Literal)
 	case body.Symbol() != "":
 		s.define(name, isAlias, body.Symbol(), nil)
 	default:
@@ -204,7 +212,7 @@ func (s *scanner) noteLoad(step flow.Step) {
 			s.hard = append(s.hard, s.use(feature, step))
 		}
 	default:
-		s.loads = append(s.loads, feature)
+		s.loads, s.in.family.loads = append(s.loads, feature), append(s.in.family.loads, feature)
 	}
 }
 
@@ -212,5 +220,8 @@ func (s *scanner) noteLoad(step flow.Step) {
 func (s *scanner) noteStored(variable string, v *flow.Value) {
 	if s.in.loadTime && probing(v) {
 		s.uses[variable] |= setsToProbe
+	}
+	if s.in.loadTime && s.isOwnName(v, farthestOrigin) {
+		s.ownNames[variable] = true
 	}
 }

@@ -39,7 +39,7 @@ func (e *fresh) function(name string) *definition {
 		case v.IsSymbol():
 			d.kind, d.target = isAlias, v.Name()
 		case head == "macro" || v.Subr() != nil && v.Subr().Max == lisp.Unevalled:
-			d.kind = isMacro
+			d.kind, d.special = isMacro, head != "macro"
 		case head == "autoload" && v.Nth(1).IsString():
 			d.kind, d.target = isAutoload, v.Nth(1).Str().String()
 			if typ := v.Nth(4); typ == lisp.T || typ.Name() == "macro" {

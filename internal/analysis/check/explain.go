@@ -24,7 +24,10 @@ func ForRun(setup *loader.Setup) (*Checker, []Finding, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return c, slices.DeleteFunc(slices.Clone(results[0].Findings), func(f Finding) bool { return f.Severity == Hint }), nil
+	r := results[0]
+	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity == Hint })
+	c.Locate(r)
+	return c, r.Findings, nil
 }
 
 // Failure is an error that a run has met.
@@ -112,7 +115,7 @@ func (j *judge) explainFunction(name string) string {
 
 func (j *judge) explainVariable(name string, findings []Finding) string {
 	for _, f := range findings {
-		if f.Severity != Hint && (f.Rule == boundLexically && f.anchor.Symbol == name || slices.Contains(f.lost, name)) {
+		if f.Severity != Hint && ((f.Rule == boundLexically || f.Rule == needsLexical) && f.anchor.Symbol == name || slices.Contains(f.lost, name)) {
 			return fmt.Sprintf("in %s: %s", f.Place(), f.Message)
 		}
 	}

@@ -160,6 +160,6 @@ func (j *judge) checkRequires() {
 			continue
 		}
 		j.report(x.place(outline.Named, 0), missingLibrary, Warning.unless(j.emacs.release == ""),
-			"%s is required, but is not on the load path (file-missing), so its names cannot be checked. Install it, or give its folder with -L or --elpa.", x.name)
+			"%s is required, but is not on the load path (file-missing), so its names cannot be checked. Install it, or give its folder with -L or --elpa.", x.name).because(x.name)
 	}
 }

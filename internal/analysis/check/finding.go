@@ -44,6 +44,17 @@ const (
 	staleStruct       Rule = "stale-struct"
 	redefinedOpcode   Rule = "redefined-opcode"
 	frozenOption      Rule = "frozen-option"
+	frozenEnvironment Rule = "frozen-environment"
+	lostEffect        Rule = "lost-side-effect"
+	staleMacro        Rule = "stale-macro"
+	shadowed          Rule = "shadowed"
+	closureAsList     Rule = "closure-as-list"
+	needsLexical      Rule = "needs-lexical-binding"
+	lexicalByName     Rule = "lexical-by-name"
+	ownFileName       Rule = "own-file-name"
+	uninternedName    Rule = "uninterned-name"
+	compilerFault     Rule = "compiler-fault"
+	loadsOtherwise    Rule = "loads-otherwise"
 	differsFromSource Rule = "differs-from-source"
 	unreadableObject  Rule = "unreadable-object"
 	lineEnds          Rule = "crlf"
@@ -77,6 +88,17 @@ var Rules = []struct {
 	{staleStruct, "code that was compiled against another layout of a structure"},
 	{redefinedOpcode, "advice on a primitive that compiled code runs as an opcode"},
 	{frozenOption, "a macro whose expansion depends on a variable"},
+	{frozenEnvironment, "code that keeps what the Emacs that compiled it had or saw"},
+	{lostEffect, "a change that was made while compiling, and is not made on loading"},
+	{staleMacro, "an earlier expansion of a macro from another file"},
+	{shadowed, "a library that hides another copy on the load path"},
+	{closureAsList, "a compiled function that is taken apart as a list"},
+	{needsLexical, "a lambda that outlives a dynamic binding which it uses"},
+	{lexicalByName, "a lexical variable that is reached by its quoted name"},
+	{ownFileName, "code that is wrong about the name of its own file"},
+	{uninternedName, "an uninterned symbol that two top-level forms were to share"},
+	{compilerFault, "a shape of code that this version of the compiler gets wrong"},
+	{loadsOtherwise, "a file that fails to load, or leaves other values than its source (with --recompile)"},
 	{differsFromSource, "code that a fresh build does not give (with --recompile)"},
 	{unreadableObject, "a buffer, marker or the like that was printed into the file"},
 	{lineEnds, "line ends that were converted to CR LF"},
@@ -106,21 +128,42 @@ type Finding struct {
 	// Line and Column are in the source, from 1. They are 0 if the place is unknown.
 	Line, Column int
 
+	// cause, if set, is shared by the findings of a rule that one cure mends.
+	cause string
+	// also holds the others of that cause, once they are merged into this.
+	also   []Finding
 	anchor outline.Anchor
-	lost   []string // the variables that a quoted lambda cannot see
+	lost   []string // the lexical variables that quoted code cannot see
 }
 
-// report adds a finding at a place in u.
-func (u *unit) report(at place, rule Rule, severity Severity, format string, args ...any) {
+// report adds a finding at a place in u. The result is valid until the next.
+func (u *unit) report(at place, rule Rule, severity Severity, format string, args ...any) *Finding {
 	f := Finding{Rule: rule, Severity: severity, Message: fmt.Sprintf(format, args...), PC: NoPC, anchor: at.anchor}
 	if at.in != nil {
 		f.Function, f.Offset, f.anchor.Owner = at.in.name, at.in.offset, at.in.family.owner
 		if at.in.compiled {
-			f.PC = at.pc
+			f.PC, f.anchor.Inner = at.pc, at.in != at.in.family.root
 		}
 	}
 	u.findings = append(u.findings, f)
+	return &u.findings[len(u.findings)-1]
 }
+
+// IsOfBuild reports whether a finding is of something that was done or read only while compiling.
+func (f Finding) IsOfBuild() bool {
+	return f.Rule == lostEffect || f.Rule == frozenEnvironment || f.Rule == frozenOption || f.Rule == loadsOtherwise || f.Rule == ownFileName
+}
+
+// IsOfCompiler reports whether a finding lays the blame on the compiler itself.
+func (f Finding) IsOfCompiler() bool { return f.Rule == compilerFault || f.Rule == invalidCode }
+
+// IsOfLoading reports whether a finding holds once the file is loaded, whichever of its functions run.
+func (f Finding) IsOfLoading() bool {
+	return f.Rule == lostEffect || f.Rule == loadsOtherwise || f.Rule == frozenOption || f.Rule == shadowed
+}
+
+// because sets the cause.
+func (f *Finding) because(cause string) { f.cause = cause }
 
 // unless returns a hint if there is doubt, else the severity.
 func (s Severity) unless(doubt bool) Severity {

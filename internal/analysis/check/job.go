@@ -24,7 +24,7 @@ type Job struct {
 	Recompile *compile.Options
 	Disabled  []string
 	Hints     bool
-	JSON      bool
+	Format    Format
 
 	Stdout, Stderr io.Writer
 }
@@ -50,24 +50,13 @@ func (c *Job) Run(ctx context.Context, paths []string) (problem.Level, error) {
 		return problem.None, err
 	}
 	level := problems.Report(c.Stderr)
-	counts := map[Severity]int{}
-	for _, r := range results {
-		r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
-			if slices.Contains(c.Disabled, string(f.Rule)) {
-				return true
-			}
-			counts[f.Severity]++
-			return f.Severity == Hint && !c.Hints && !c.JSON
-		})
-	}
+	counts := c.sift(checker, results)
 	out := bufio.NewWriter(c.Stdout)
-	for r := range survey.Map(results, func(r *Result) *Result { checker.Locate(r); return r }) {
-		c.print(out, r)
-	}
+	c.Format.print(out, results)
 	if err := out.Flush(); err != nil {
 		return level, err
 	}
-	if !c.JSON && len(results) > 0 {
+	if c.Format != JSON && len(results) > 0 {
 		c.summarize(len(results), counts)
 	}
 	if counts[Error]+counts[Warning] > 0 {
@@ -76,11 +65,43 @@ func (c *Job) Run(ctx context.Context, paths []string) (problem.Level, error) {
 	return level, nil
 }
 
-func (c *Job) checkOptions() error {
-	var names []string
+// sift leaves in the results what is to be printed, and counts all that is not switched off.
+func (c *Job) sift(checker *Checker, results []*Result) map[Severity]int {
+	hidden := func(f Finding) bool { return f.Severity == Hint && !c.Hints && c.Format != JSON }
+	for r := range survey.Map(results, func(r *Result) *Result {
+		r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool { return slices.Contains(c.Disabled, string(f.Rule)) })
+		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return !hidden(f) }) {
+			checker.Locate(r)
+		}
+		r.merge()
+		return r
+	}) {
+		for _, line := range r.complaints {
+			_, _ = fmt.Fprintln(c.Stderr, "elcdbg:", safetext.Line(line))
+		}
+	}
+	if c.Format == Text {
+		mergeFiles(results)
+	}
+	counts := map[Severity]int{}
+	for _, r := range results {
+		for _, f := range r.Findings {
+			counts[f.Severity]++
+		}
+		r.Findings = slices.DeleteFunc(r.Findings, hidden)
+	}
+	return counts
+}
+
+func ruleNames() (names []string) {
 	for _, rule := range Rules {
 		names = append(names, string(rule.Name))
 	}
+	return names
+}
+
+func (c *Job) checkOptions() error {
+	names := ruleNames()
 	for _, name := range c.Disabled {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("--disable: there is no rule %q (--rules lists them)%s", name, near.Suggestion(name, names))
@@ -109,77 +130,16 @@ func (c *Job) find(ctx context.Context, files []string, problems *problem.List) 
 	results, err := checker.Check()
 	if err == nil && c.Recompile != nil {
 		done = 0
-		for err := range recompileAll(ctx, results, *c.Recompile) {
-			if done++; err != nil {
+		for err := range checker.recompile(ctx, results, *c.Recompile) {
+			if done++; ctx.Err() != nil {
+				return nil, nil, ctx.Err()
+			} else if err != nil {
 				problems.Add(problem.BadInput, "%v", err)
 			}
 			progress.Show("recompiling: %d of %d files", done, len(results))
 		}
 	}
 	return results, checker, err
-}
-
-func (c *Job) print(out io.Writer, r *Result) {
-	encoder := safetext.JSON(out)
-	for _, f := range r.Findings {
-		if c.JSON {
-			_ = encoder.Encode(jsonFor(r, f)) // only the write can fail, and Flush says so
-		} else {
-			_, _ = fmt.Fprintln(out, safetext.Line(lineFor(r, f)))
-		}
-	}
-}
-
-// jsonFinding has null for the function and the pc of a finding that has none.
-type jsonFinding struct {
-	File     string   `json:"file"`
-	Function *string  `json:"function"`
-	PC       *int     `json:"pc"`
-	Rule     Rule     `json:"rule"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	Source   string   `json:"source,omitempty"`
-	Line     int      `json:"line,omitempty"`
-	Column   int      `json:"column,omitempty"`
-}
-
-func jsonFor(r *Result, f Finding) jsonFinding {
-	record := jsonFinding{
-		File: r.File, Rule: f.Rule, Severity: f.Severity, Message: f.Message, Source: r.Source, Line: f.Line, Column: f.Column,
-	}
-	if f.Function != "" {
-		record.Function = &f.Function
-	}
-	if f.PC != NoPC {
-		record.PC = &f.PC
-	}
-	return record
-}
-
-// lineFor puts a finding as compilation mode reads it. That knows no "hint", and
-// would take one for an error.
-func lineFor(r *Result, f Finding) string {
-	where, label := r.File+":1", string(f.Severity)
-	if f.Line > 0 {
-		where = fmt.Sprintf("%s:%d:%d", r.Source, f.Line, f.Column)
-	} else if r.Source != "" && f.Rule == stale {
-		where = r.Source + ":1"
-	}
-	if f.Severity == Hint {
-		label = "note"
-	}
-	if place := f.Place(); place != "" {
-		label += ": in " + place
-	}
-	return fmt.Sprintf("%s: %s: %s [%s]", where, label, f.Message, f.Rule)
-}
-
-// Place returns the function and the pc as a breakpoint spells them, or "".
-func (f Finding) Place() string {
-	if f.PC == NoPC {
-		return f.Function
-	}
-	return fmt.Sprintf("%s+%d", f.Function, f.PC)
 }
 
 func (c *Job) summarize(files int, counts map[Severity]int) {

@@ -8,6 +8,7 @@ import (
 	"elcdbg/internal/analysis/check/flow"
 	"elcdbg/internal/analysis/check/outline"
 	"elcdbg/internal/source/compile"
+	"elcdbg/loader"
 )
 
 // library is what one file offers to others. It holds no Lisp object, so that
@@ -15,12 +16,15 @@ import (
 type library struct {
 	key  string // its absolute name, without suffixes
 	name string // the last part of that
+	file string // that it was read from
 
 	offers []*definition
 	uses   map[string]variableUse
 	// stems are parts of the names that it makes up as it runs.
 	stems   []string
 	layouts map[string][]string // the slots of each structure
+	vectors map[string]bool     // those of them that are kept in plain vectors
+	inlined map[string]bool     // the functions whose calls the compiler may replace
 	hooks   []hookRun
 
 	// requires are loaded with it; loads may be, or may be later.
@@ -33,7 +37,10 @@ type library struct {
 
 func newLibrary(path string) *library {
 	key := keyOf(path)
-	return &library{key: key, name: filepath.Base(key), uses: map[string]variableUse{}, layouts: map[string][]string{}}
+	return &library{
+		key: key, name: filepath.Base(key), file: path, uses: map[string]variableUse{},
+		layouts: map[string][]string{}, vectors: map[string]bool{}, inlined: map[string]bool{},
+	}
 }
 
 // keyOf gives one name to a library's source and compiled files.
@@ -87,6 +94,11 @@ type behavior struct {
 	varies   bool             // its value may also be no constant
 	probes   bool             // it asks what this Emacs has
 	slot     slot             // that it is the accessor of
+	special  bool             // it is a special form
+	// dissects has a bit for each argument that it takes for a list, and examines for each
+	// that it first asks about, or calls.
+	dissects, examines uint64
+	expansion          *expansion // of a macro
 }
 
 var unknownBehavior behavior
@@ -104,6 +116,7 @@ type unit struct {
 	version  int
 	lexical  bool
 	source   *outline.Summary // nil if there is none
+	built    *loader.File     // if it was made just now, and is in no file
 	outdated bool             // the source is not what was compiled
 
 	families   map[string]*family // by owner
@@ -117,6 +130,9 @@ type unit struct {
 	quoted     []quotation
 	redefined  []use
 	opcodes    map[string]bool
+	deeds      []deed
+	lambdas    []lambdaUse
+	captures   []capture
 	suspicious []outline.Binding // lets that left no trace in the code
 
 	findings []Finding
@@ -140,8 +156,16 @@ type family struct {
 	bound   map[string]bool // dynamically
 	probed  map[string]bool // by fboundp, boundp and the like
 	names   map[string]bool // in its source; set only if it uses structures
-	// otherIndexes has a bit for each constant index into an object of unknown type.
-	otherIndexes uint64
+	// otherIndexes has a bit for each constant index into an array of unknown type, and
+	// listIndexes for each into a list.
+	otherIndexes, listIndexes uint64
+	makesList                 bool
+	// callees are the families of its file that it calls, and callers those that call it.
+	callees, callers []*family
+	// mentioned says that the file has its name as data, as in a keymap or an expansion.
+	mentioned bool
+	loads     []string // as it runs
+	command   bool
 }
 
 // routine is a code object, or a top-level form that was not compiled.

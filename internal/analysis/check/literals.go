@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -177,9 +178,30 @@ var (
 	buildFolders = regexp.MustCompile(`^(?:[A-Za-z]:)?/(?:tmp|home|Users|build|builddir|root|var/tmp|var/folders|private|work\w*)/`)
 )
 
-// checkPath reports an absolute file name that is not in the source.
+// checkPath reports a constant that is an absolute file name, and is not in the source.
 func (s *scanner) checkPath(step flow.Step) {
-	text := step.Value.Literal.Str().Bytes()
+	if !s.isSourceName(step.Value) {
+		s.reportPath(step.Value)
+	}
+}
+
+// isSourceName reports whether v names the file's own source. Macros such as ert-deftest
+// record that to say where something was defined, which does no harm.
+func (s *scanner) isSourceName(v *flow.Value) bool {
+	return v.Literal.IsString() && bytes.HasSuffix(v.Literal.Str().Bytes(), []byte("/"+s.name+".el"))
+}
+
+// checkSourceName reports that name where it is made use of.
+func (s *scanner) checkSourceName(values ...*flow.Value) {
+	for _, v := range values {
+		if s.isSourceName(v) {
+			s.reportPath(v)
+		}
+	}
+}
+
+func (s *scanner) reportPath(v *flow.Value) {
+	text := v.Literal.Str().Bytes()
 	if len(text) < 4 || len(text) > 1024 || text[0] != '/' && text[1] != ':' {
 		return
 	}
@@ -202,9 +224,9 @@ func (s *scanner) checkPath(step flow.Step) {
 	if err == nil {
 		state = "will be wrong once the file is moved"
 	}
-	s.report(place{in: s.in, pc: step.PC}, buildPath, Warning.unless(s.outline == nil || err == nil),
+	s.report(place{in: s.in, pc: v.PC}, buildPath, Warning.unless(s.outline == nil || err == nil),
 		"the file name %q seems to have been worked out while compiling, and %s. "+
-			"Compute it at load time, from load-file-name, outside eval-when-compile and macros.", path, state)
+			"Compute it at load time, from load-file-name, outside eval-when-compile and macros.", path, state).because(filepath.Dir(path))
 }
 
 func isDynamic(f *loader.Function) bool { return !f.IsForm() && !f.Args.IsFixnum() }

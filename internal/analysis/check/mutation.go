@@ -61,6 +61,8 @@ type constant struct {
 	part bool
 	// tail says that the value is a fresh list that ends in the literal.
 	tail bool
+	// sifted says that a predicate was asked about the value, and may have kept the literal away.
+	sifted bool
 }
 
 // handoff is a constant that crosses from one function to another, which the
@@ -114,6 +116,7 @@ func (s *scanner) constantIn(v *flow.Value) (found *constant) {
 	origin{Value: v}.trace(farthestOrigin, func(o origin) {
 		if literal := o.Literal; o.Kind == flow.Literal && isMutable(literal) && (found == nil || found.tail && !o.tail) {
 			found = &constant{text: s.preview(literal), kind: literal.Kind(), length: 1, certain: !o.merged, part: o.part, tail: o.tail}
+			found.sifted = o.merged && s.examined[v]
 			if literal.Cdr().IsCons() {
 				found.length++
 			}
@@ -128,6 +131,8 @@ func (s *scanner) preview(v lisp.Value) string { return s.contents.Heap.Preview(
 func (m mutation) changes(c *constant) (Severity, bool) {
 	single := c.kind == lisp.KindCons && c.length == 1 && !c.part
 	switch {
+	case c.sifted:
+		return Hint, true
 	case m.reach == head:
 		return Warning.unless(c.part && !c.certain), !c.tail
 	case c.kind != lisp.KindCons && m.reach != reordered,
@@ -167,7 +172,7 @@ func (s *scanner) mutated(step flow.Step, object *flow.Value, m mutation) {
 	origin{Value: object}.trace(farthestOrigin, func(o origin) {
 		switch {
 		case o.part || o.tail && (m.reach == head || m.reach == filtered):
-		case o.Kind == flow.Argument && step.Guards == nil:
+		case o.Kind == flow.Argument && step.Guards == nil && !s.examined[o.Value]:
 			if s.self.mutates == nil {
 				s.self.mutates = map[int]mutation{}
 			}

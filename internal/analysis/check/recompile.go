@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"elcdbg/internal/analysis/check/outline"
 	"elcdbg/internal/analysis/diff"
+	"elcdbg/internal/analysis/rehearsal"
 	"elcdbg/internal/analysis/survey"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
@@ -18,48 +20,105 @@ import (
 
 var errNoEmacs = errors.New("--recompile needs an Emacs; name one with --emacs")
 
-// recompileAll holds each file against a fresh build of its source, and yields
-// what kept it from that, or nil.
-func recompileAll(ctx context.Context, results []*Result, options compile.Options) iter.Seq[error] {
-	running := make(chan struct{}, runtime.GOMAXPROCS(0))
-	return survey.Map(results, func(r *Result) error {
-		running <- struct{}{}
-		defer func() { <-running }()
-		defer r.sort()
-		return r.recompile(ctx, options)
-	})
+// rebuild is what came of building and loading a source afresh.
+type rebuild struct {
+	*Result
+	report *rehearsal.Report
+	// changes and fresh are set if the build is not the compiled file.
+	changes *diff.Result
+	fresh   *unit
+	// whole, if set, says why the two cannot be held against each other.
+	whole string
+	err   error
 }
 
-func (r *Result) recompile(ctx context.Context, options compile.Options) error {
-	whole := Finding{Rule: differsFromSource, Severity: Warning, PC: NoPC}
-	switch r.Source {
-	case r.File:
-		return nil
-	case "":
-		whole.Severity, whole.Message = Hint, "there is no source beside this file to build afresh. Put its .el there."
-		r.Findings = append(r.Findings, whole)
-		return nil
+// recompile holds each file against a fresh build of its source, and yields
+// what kept it from that, or nil.
+func (c *Checker) recompile(ctx context.Context, results []*Result, options compile.Options) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		stages := make(chan *rehearsal.Stage, runtime.GOMAXPROCS(0))
+		for range cap(stages) {
+			stages <- rehearsal.NewStage(c.setup)
+		}
+		defer func() {
+			for range cap(stages) {
+				(<-stages).Close()
+			}
+		}()
+		for b := range survey.Map(results, func(r *Result) *rebuild {
+			b, stage := &rebuild{Result: r}, <-stages
+			defer func() { stages <- stage }()
+			if b.err = ctx.Err(); b.err == nil && r.unit.source != nil && !r.unit.isDescription() {
+				b.err = b.do(ctx, c.world, stage, options)
+			}
+			return b
+		}) {
+			if b.err == nil && !b.unit.isDescription() {
+				c.world.newJudge(b.unit).checkRebuild(b)
+				b.Findings = b.unit.findings
+				b.sort()
+			}
+			if !yield(b.err) {
+				return
+			}
+		}
 	}
-	file, err := loader.OpenFile(r.File, nil)
-	if err != nil {
+}
+
+func (b *rebuild) do(ctx context.Context, w *world, stage *rehearsal.Stage, options compile.Options) (err error) {
+	file := b.unit.built
+	if file == nil {
+		if file, err = loader.OpenFile(b.File, nil); err != nil {
+			return err
+		}
+	}
+	if b.report, err = stage.Run(ctx, b.Source, file, b.unit.source.Leading, options); err != nil || b.unit.built != nil {
 		return err
 	}
-	built, err := compile.Build(ctx, r.Source, options)
+	if file.Version != w.emacs.m.Version {
+		b.whole = fmt.Sprintf("compiled by Emacs %s, whose code cannot be held against that of Emacs %s. "+
+			"Recompile the file, or name the Emacs that built it with --emacs.", file.Release, w.emacs.release)
+		return nil
+	}
+	// Our own build can clear a file. Only Emacs's counts against it.
+	old := file.Scan()
+	if ours := b.report.Built; ours != nil && !options.NoOptimize && options.CompileWith == nil && !b.changesFrom(old, ours).Differs() {
+		return nil
+	}
+	built, err := compile.Build(ctx, b.Source, options)
 	if failure, ok := errors.AsType[*compile.Failure](err); ok {
-		whole.Message = fmt.Sprintf("the source no longer compiles: %s. Mend it, or give what it requires with -L.", firstError(failure))
-		r.Findings = append(r.Findings, whole)
+		b.whole = fmt.Sprintf("the source does not compile by itself: %s. Keep this build until that is mended, or give what it requires with -L.", firstError(failure))
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", r.Source, err)
+		return fmt.Errorf("%s: %w", b.Source, err)
 	}
-	if file.Version != built.File.Version {
-		whole.Message = fmt.Sprintf("compiled by Emacs %s, whose code cannot be held against that of Emacs %s. "+
-			"Recompile the file, or name the Emacs that built it with --emacs.", file.Release, built.File.Release)
-		r.Findings = append(r.Findings, whole)
-		return nil
+	if changes := b.changesFrom(old, built.File); changes.Differs() {
+		b.changes, b.fresh = changes, w.readUnit(built.File)
 	}
-	r.compare(diff.Files(file.Scan(), built.File.Scan()))
 	return nil
+}
+
+// changesFrom leaves out the name of the source, which macros record wherever it is built.
+func (b *rebuild) changesFrom(old *loader.Contents, fresh *loader.File) *diff.Result {
+	ownName := regexp.MustCompile(`"[^"]*/` + regexp.QuoteMeta(b.unit.name) + `\.el(\.gz)?"`)
+	isNameAlone := func(rows []diff.Row) bool {
+		var sides [2][]string
+		for _, row := range rows {
+			if text := row.Op + ownName.ReplaceAllString(row.Operand, ""); row.Changed() && row.OldPC >= 0 {
+				sides[0] = append(sides[0], text)
+			} else if row.Changed() {
+				sides[1] = append(sides[1], text)
+			}
+		}
+		return slices.Equal(sides[0], sides[1])
+	}
+	changes := diff.Files(old, fresh.Scan())
+	for _, p := range changes.Pairs {
+		if p.Rows != nil && slices.ContainsFunc(p.Rows, func(row diff.Row) bool { return row.Changed() && ownName.MatchString(row.Operand) }) && isNameAlone(p.Rows) {
+			p.Rows = nil
+		}
+	}
+	return changes
 }
 
 func firstError(failure *compile.Failure) string {
@@ -69,36 +128,140 @@ func firstError(failure *compile.Failure) string {
 	return failure.Error()
 }
 
-func (r *Result) compare(changes *diff.Result) {
-	const cure = "The source, or a macro, inline function or structure that it uses, has changed. Recompile the file."
-	for _, p := range changes.Pairs {
+func (j *judge) checkRebuild(b *rebuild) {
+	switch {
+	case b.report == nil:
+		j.report(place{}, differsFromSource, Hint, "there is no source beside this file to build afresh. Put its .el there.")
+		return
+	case b.whole != "":
+		j.report(place{}, differsFromSource, Warning, "%s", b.whole)
+	}
+	// What was only guessed is now known.
+	j.findings = slices.DeleteFunc(j.findings, func(f Finding) bool {
+		return f.Rule == staleMacro && b.whole == "" && (b.changes == nil || f.Severity == Hint)
+	})
+	j.checkRehearsal(b.report, b.changes == nil && b.whole == "")
+	if b.changes != nil {
+		j.checkChanges(b)
+	}
+}
+
+// checkChanges reports the code that a fresh build has otherwise.
+func (j *judge) checkChanges(b *rebuild) {
+	harm := j.harmOfRebuild(b.fresh)
+	edited := j.outdated || slices.ContainsFunc(j.findings, func(f Finding) bool { return f.Rule == stale })
+	report := func(owner string, f Finding) {
+		cure := "The source has changed. Recompile the file."
+		if !edited {
+			f.cause, cure, f.Severity = j.causeOfChange(b, owner, harm)
+		}
+		f.Rule, f.Message = differsFromSource, f.Message+". "+cure
+		if f.cause == harmCause {
+			f.Message = cure
+		}
+		if !slices.ContainsFunc(j.findings, func(known Finding) bool {
+			return (known.Rule == staleMacro || known.Rule == staleStruct) && known.Severity != Hint && known.anchor.Owner == owner
+		}) {
+			j.findings = append(j.findings, f)
+		}
+	}
+	for _, p := range b.changes.Pairs {
 		// A lambda that came or went is a change in its parent.
-		if !p.Changed() || (p.Old == nil || p.New == nil) && p.Function().Parent != nil {
-			continue
+		if p.Changed() && (p.Old != nil && p.New != nil || p.Function().Parent == nil) {
+			f := describeChange(p)
+			report(f.anchor.Owner, f)
 		}
-		owner, _, _ := strings.Cut(p.Function().Name, "/")
-		f := Finding{Rule: differsFromSource, Severity: Warning, Function: p.Function().Name, PC: NoPC, anchor: outline.Anchor{Owner: owner}}
-		if p.Old != nil {
-			f.Function, f.Offset = p.Old.Name, p.Old.Offset
-		}
-		switch {
-		case p.Old == nil:
-			f.Message = "a fresh build has this, and the compiled file lacks it"
-		case p.New == nil:
-			f.Message = "a fresh build no longer has this"
-		case slices.ContainsFunc(p.Rows, diff.Row.Changed):
-			f.PC, f.Message = firstChange(p.Rows)
-		default:
-			trait := p.Traits[0]
-			f.Message = fmt.Sprintf("its %s is %s, where a fresh build has %s", trait.Name, trait.Old, trait.New)
-		}
-		f.Message += ". " + cure
-		r.Findings = append(r.Findings, f)
 	}
-	if slices.ContainsFunc(changes.Forms, diff.Row.Changed) {
-		_, message := firstChange(changes.Forms)
-		r.Findings = append(r.Findings, Finding{Rule: differsFromSource, Severity: Warning, PC: NoPC, Message: "at top level, " + message + ". " + cure})
+	if slices.ContainsFunc(b.changes.Forms, diff.Row.Changed) {
+		_, message := firstChange(b.changes.Forms)
+		report("", Finding{Severity: Warning, PC: NoPC, Message: "at top level, " + message})
 	}
+	for i, f := range j.findings {
+		if len(harm) > 0 && f.cause != harmCause && f.advisesRebuild() && !strings.Contains(f.Message, rebuildWarning) {
+			j.findings[i].Message += fmt.Sprintf(" %s: there, %s", rebuildWarning, harm[0].Message)
+		}
+	}
+}
+
+func describeChange(p *diff.Pair) Finding {
+	owner, _, _ := strings.Cut(p.Function().Name, "/")
+	f := Finding{Severity: Warning, Function: p.Function().Name, PC: NoPC, anchor: outline.Anchor{Owner: owner}}
+	if p.Old != nil {
+		f.Function, f.Offset = p.Old.Name, p.Old.Offset
+	}
+	switch {
+	case p.Old == nil:
+		f.Message = "a fresh build has this, and the compiled file lacks it"
+	case p.New == nil:
+		f.Message = "a fresh build no longer has this"
+	case slices.ContainsFunc(p.Rows, diff.Row.Changed):
+		f.PC, f.Message = firstChange(p.Rows)
+	default:
+		trait := p.Traits[0]
+		f.Message = fmt.Sprintf("its %s is %s, where a fresh build has %s", trait.Name, trait.Old, trait.New)
+	}
+	return f
+}
+
+// harmOfRebuild returns the faults that a fresh build has, and the compiled file has not.
+func (j *judge) harmOfRebuild(fresh *unit) []Finding {
+	fresh.library, fresh.findings = j.library, nil
+	j.search(j.unknownNames([]*unit{fresh}))
+	trial := j.newJudge(fresh)
+	trial.checkMacros()
+	trial.checkLets()
+	trial.checkCalls()
+	return slices.DeleteFunc(trial.findings, func(f Finding) bool {
+		return f.Severity == Hint || f.Rule != macroAsFunction && f.Rule != boundLexically && f.Rule != unknownSetter ||
+			slices.ContainsFunc(j.findings, func(known Finding) bool { return known.Rule == f.Rule && known.cause == f.cause })
+	})
+}
+
+const harmCause = "built with more"
+
+// causeOfChange says why a definition is built otherwise from a source that has not changed.
+func (j *judge) causeOfChange(b *rebuild, owner string, harm []Finding) (cause, cure string, _ Severity) {
+	inOwner := func(c rehearsal.Cause) bool {
+		return j.written[owner] == nil || 0 < c.Form && c.Form <= len(j.source.Owners) && j.source.Owners[c.Form-1] == owner
+	}
+	if i := slices.IndexFunc(harm, func(f Finding) bool { return j.written[owner] == nil || f.anchor.Owner == owner }); i >= 0 {
+		return harmCause, "this is right, but only since more was loaded when it was built than the file requires. Built alone, it would break: " + harm[i].Message, Hint
+	}
+	for _, use := range b.report.Uses {
+		if home := j.libraries[keyOf(use.Home)]; inOwner(use.Cause) && home != nil && home != j.library && j.changedSince(home) {
+			return home.key, fmt.Sprintf("It holds an earlier expansion of %s, from %s, which has changed since. Recompile the file.", use.Macro, home.name), Warning
+		}
+	}
+	for _, r := range b.report.Reads {
+		if inOwner(r.Cause) && (r.By == "" || effects[r.By].kind != probes || j.isOptional(r)) {
+			return r.Macro, fmt.Sprintf("There %s %s as it expands, and here got %s: a build keeps what it saw. Have the expansion do that, and recompile.",
+				r.Macro, spellRead(r), r.Answer), Warning
+		}
+	}
+	if name, home := j.inlinedOnlyInOld(b.fresh, owner); home != nil {
+		return "inlined " + home.key, fmt.Sprintf("%s was inlined, as %s was loaded when this was built, and the file does not require it. That does no harm until %[2]s changes.",
+			name, home.name), Hint
+	}
+	for _, use := range b.report.Uses {
+		if home := j.libraries[keyOf(use.Home)]; inOwner(use.Cause) && home != nil && home != j.library {
+			return home.key, fmt.Sprintf("It expands %s, from %s, and may have been built against another version of that. Recompile the file.", use.Macro, home.name), Warning
+		}
+	}
+	return "", "The source, or a macro, inline function or structure that it uses, has changed. Recompile the file.", Warning
+}
+
+// inlinedOnlyInOld returns a function that only the fresh build calls, as its compiler did not have the library.
+func (j *judge) inlinedOnlyInOld(fresh *unit, owner string) (name string, home *library) {
+	for _, c := range fresh.calls {
+		if (c.in.family.owner == owner || j.written[owner] == nil) && !j.callsFrom(owner)[c.name] {
+			for _, d := range j.functions[c.name] {
+				if d.library.inlined[c.name] && !j.seenByCompiler(d.library) {
+					return c.name, d.library
+				}
+			}
+		}
+	}
+	return "", nil
 }
 
 // firstChange returns the old pc at which two listings part, and what each has there.

@@ -23,8 +23,12 @@ type scanner struct {
 	paths     map[string]bool // the file names that were reported
 
 	lists        []quotedList
-	tables       map[int]table // by the offset of the top-level form
-	setsComputed bool          // some code sets a variable whose name it computes
+	tables       map[int]table   // by the offset of the top-level form
+	setsComputed bool            // some code sets a variable whose name it computes
+	mentions     map[string]int  // the symbols that are pushed, less the calls of them
+	ownNames     map[string]bool // the variables that hold the name of the file
+	uninterned   map[lisp.Value]*uninterned
+	outliving    map[lisp.Value]outliving // by code object
 
 	// The code that is being walked.
 	in       *routine
@@ -34,6 +38,7 @@ type scanner struct {
 	compared []comparison
 	spoilt   map[string]bool // the constants that are known to be changed
 	escaped  map[lisp.Value]bool
+	examined map[*flow.Value]bool // by a predicate
 }
 
 type quotedList struct {
@@ -50,7 +55,9 @@ func scan(contents *loader.Contents, source *outline.Outline) *unit {
 	s := scanner{
 		unit: u, contents: contents, outline: source, paths: map[string]bool{}, tables: map[int]table{},
 		entries: map[lisp.Value]flow.Entry{}, behaviors: map[lisp.Value]*behavior{}, routines: map[*loader.Function]*routine{},
-		checked: map[any]string{}, escaped: map[lisp.Value]bool{}, spoilt: map[string]bool{},
+		checked: map[any]string{}, escaped: map[lisp.Value]bool{}, spoilt: map[string]bool{}, examined: map[*flow.Value]bool{},
+		mentions: map[string]int{}, ownNames: map[string]bool{"load-file-name": true, "load-true-file-name": true},
+		uninterned: map[lisp.Value]*uninterned{}, outliving: map[lisp.Value]outliving{},
 	}
 	u.lexical = slices.ContainsFunc(contents.Functions, func(f *loader.Function) bool { return f.Args.IsFixnum() })
 	for _, form := range contents.Forms {
@@ -60,12 +67,17 @@ func scan(contents *loader.Contents, source *outline.Outline) *unit {
 		s.code(f)
 	}
 	s.readTables()
+	s.linkFamilies()
+	s.summarizeMacros()
+	s.checkUninterned()
 	s.checkDamage()
 	if source != nil {
 		summary := source.Summary
 		u.source = &summary
 		s.checkAgainstSource()
 		s.findLexicalLets()
+		s.checkReaderName()
+		s.checkShapes()
 	}
 	return u
 }
@@ -89,6 +101,7 @@ func (s *scanner) code(f *loader.Function) {
 	s.in = &routine{name: f.Name, offset: f.Offset, compiled: true, loadTime: f.Kind == loader.Expression && f.Parent == nil}
 	s.in.family, s.routines[f] = s.familyOf(f), s.in
 	s.function, s.self = f, s.behaviorOf(f.Object)
+	s.in.family.command = s.in.family.command || s.self.command
 	entry, known := s.entries[f.Object]
 	if f.Parent != nil && !known {
 		entry.Guards = s.entries[f.Parent.Object].Guards
@@ -109,6 +122,7 @@ func (s *scanner) finish() {
 	clear(s.checked)
 	clear(s.escaped)
 	clear(s.spoilt)
+	clear(s.examined)
 }
 
 // expanders are the parts of the names of code that the compiler calls.
@@ -148,15 +162,30 @@ func (s *scanner) visit(step flow.Step) {
 	v := step.Value
 	switch step.Action {
 	case flow.Call:
+		s.modernize(step)
 		s.noteDefinition(step)
 		s.noteCall(step)
 		s.noteStructure(step)
 		s.noteMutation(step)
 		s.noteComparison(step)
+		s.noteDeed(step)
+		s.noteDissection(step)
+		s.noteKeeper(step)
+		s.noteByName(step)
+		s.checkOwnName(step)
+		if strings.Contains(v.Name, "file") || v.Name == "load" {
+			s.checkSourceName(v.Args...)
+		}
 	case flow.Push:
 		s.noteConstant(step)
 	case flow.Return:
 		s.noteReturn(v)
+		s.noteTemplate(v)
+		s.checkSourceName(v)
+		s.noteOutliving(v, "is returned")
+		if s.function.Kind == loader.Expression && s.isOwnName(v, farthestOrigin) {
+			s.ownNames[s.in.family.owner] = true
+		}
 	case flow.Switch:
 		s.checkTable(step)
 	default:
@@ -166,6 +195,8 @@ func (s *scanner) visit(step flow.Step) {
 
 func (s *scanner) noteConstant(step flow.Step) {
 	switch v := step.Value.Literal; {
+	case v.IsSymbol():
+		s.mentions[v.Name()]++
 	case v.Is(lisp.KindFunc):
 		s.entries[v] = flow.Entry{Guards: step.Guards}
 	case v.IsString():
@@ -184,6 +215,16 @@ func functionIn(v *flow.Value) (lisp.Value, bool) {
 		v = v.Arg(0)
 	}
 	return v.Literal, v.Literal.Is(lisp.KindFunc)
+}
+
+// modernize turns a closure as Emacs 24 to 27 make it into a call of make-closure.
+func (s *scanner) modernize(step flow.Step) {
+	if v := step.Value; v.Calls("make-byte-code") && v.Arg(1).Literal.IsString() {
+		if f := s.contents.WithCode(v.Arg(1).Literal.Str()); f != nil {
+			s.entries[f.Object] = flow.Entry{Guards: step.Guards}
+			v.Name, v.Args = "make-closure", append([]*flow.Value{{Kind: flow.Literal, Literal: f.Object}}, v.Arg(2).Arg(0).Args...)
+		}
+	}
 }
 
 // noteClosure passes on to a lambda the constants that it captures.

@@ -32,6 +32,11 @@ func (w *world) unknownNames(units []*unit) map[string]bool {
 				variable(a.name)
 			}
 		}
+		for _, d := range u.deeds {
+			if d.kind == probes && d.in.family.expands && w.emacs.function(d.name) == nil && w.functions[d.name] == nil {
+				variable(d.name)
+			}
+		}
 		for _, b := range u.suspicious {
 			if strings.Contains(b.Name, "-") { // as the names of a library's variables do
 				variable(b.Name)

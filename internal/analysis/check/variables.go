@@ -24,13 +24,17 @@ func (s *scanner) noteVariable(step flow.Step) {
 	}
 	if step.Action != flow.Read {
 		s.escape(stored)
+		s.checkSourceName(stored)
 	}
+	s.noteUninterned(step.Value.Symbolic, step, step.Action != flow.Read, "variable")
+	s.noteCapture(step)
 	switch step.Action {
 	case flow.Define:
 		if len(step.Value.Args) == 0 {
 			return
 		}
 		s.uses[name] |= defines
+		s.noteStored(name, stored)
 		// A value that needed code is walked later, as a form of its own.
 		if f := s.contents.Named(name + "/value"); probing(stored) || f != nil && slices.ContainsFunc(f.Constants, flow.IsProbe) {
 			s.uses[name] |= setsToProbe
@@ -81,19 +85,33 @@ func (j *judge) checkLets() {
 			if j.version != j.emacs.m.Version && j.emacs.release != "" && !b.Used {
 				j.report(at, boundLexically, Warning, fault, b.Name, "Emacs "+j.emacs.release, declare)
 			}
+		case j.wasDropped(b):
 		case slices.Contains(homes, j.library):
 			j.report(at, boundLexically, Warning.unless(j.outdated || !j.definedAfter(b)), fault, b.Name, "this file",
-				"Move its definition before its first use, and recompile.")
+				"Move its definition before its first use, and recompile.").because(b.Name)
 		case len(homes) > 0:
 			i := slices.IndexFunc(homes, func(l *library) bool { return j.meansVariableOf(b, l) })
-			if home := featureOf(homes[max(i, 0)]); i >= 0 || strings.Contains(b.Name, "-") {
-				j.report(at, boundLexically, Warning.unless(i < 0 || j.outdated), fault, b.Name, home,
-					fmt.Sprintf("Put (require '%s) or (defvar %s) before it, and recompile.", home, b.Name))
+			home := homes[max(i, 0)]
+			cure := fmt.Sprintf("Put (require '%s) or (defvar %s) before it, and recompile.", featureOf(home), b.Name)
+			// A compiler that knew the variable has left the let out. It may have had another version, though.
+			known := j.seenByCompiler(home)
+			if known {
+				cure = fmt.Sprintf("Recompile against the %s that is installed now.", featureOf(home))
+			}
+			if i >= 0 || strings.Contains(b.Name, "-") && !known {
+				doubt := i < 0 || j.outdated || known && !j.changedSince(home) && !j.callsFrom(b.Owner)[b.Callee]
+				j.report(at, boundLexically, Warning.unless(doubt), fault, b.Name, featureOf(home), cure).because(b.Name)
 			}
 		case !b.Used:
 			j.checkSharedLet(at, b, declare)
 		}
 	}
+}
+
+// wasDropped reports whether the body of a let is not in the code either, as when a
+// macro or the optimiser has left out its branch.
+func (j *judge) wasDropped(b outline.Binding) bool {
+	return j.families[b.Owner] != nil && j.isAlwaysCalled(b.Callee) && !j.callsFrom(b.Owner)[b.Callee]
 }
 
 // checkSharedLet reports an idle let of a variable that has no global value, and
@@ -153,7 +171,7 @@ func (j *judge) checkVariables() {
 	for _, a := range j.accesses {
 		if j.uses[a.name]&(binds|defines) != 0 || j.hasVariable(a.name, j.reached) {
 			j.checkOption(a)
-		} else if !seen[key{a.in, a.name}] && !j.isSwallowed(a.use) && !j.madeUp(a.name) {
+		} else if !seen[key{a.in, a.name}] && !j.isSwallowed(a.use) && !j.madeUp(a.name) && !j.isQuotedLocal(a.use) {
 			if protection := j.protectionOf(a.use); protection != guarded {
 				seen[key{a.in, a.name}] = true
 				j.checkFree(a, protection == handled || j.unverifiable())
@@ -176,7 +194,7 @@ func (j *judge) checkFree(a access, doubt bool) {
 	switch {
 	case j.definedToCompile(a.name, outline.Variable) && !assigned:
 		j.report(at, compileTimeOnly, Warning.unless(doubt || a.in.family.expands || lent),
-			"%s is defined inside eval-when-compile, so it is gone at run time (void-variable). Use eval-and-compile.", a.name)
+			"%s is defined inside eval-when-compile, so it is gone at run time (void-variable). Use eval-and-compile.", a.name).because(a.name)
 	case len(homes) > 0 && (strings.Contains(a.name, "-") || !j.isLexicalName(a.name)): // a plain word may be anybody's
 		if !a.writes && !assigned {
 			j.reportUnloaded(at, a.name, "void-variable", homes, doubt || declared || lent)
@@ -186,10 +204,10 @@ func (j *judge) checkFree(a access, doubt bool) {
 		// At top level, that is how the option of a package that is not there is set.
 		j.report(at, freeVariable, Warning.unless(doubt || j.blind || j.source == nil && !j.lexical || a.in.loadTime ||
 			j.written[a.name] != nil || j.uses[a.name]&localizes != 0),
-			"%s is set, but nothing defines or binds it, so it becomes a global variable. %s", a.name, j.cureForFree(a, doubt))
+			"%s is set, but nothing defines or binds it, so it becomes a global variable. %s", a.name, j.cureForFree(a, doubt)).because(a.name)
 	default:
 		j.report(at, freeVariable, Warning.unless(doubt || declared || j.blind && !j.isLexicalName(a.name)),
-			"%s is read, but %s defines it, and nothing binds it (void-variable). %s", a.name, j.nothing(), j.cureForFree(a, doubt || declared))
+			"%s is read, but %s defines it, and nothing binds it (void-variable). %s", a.name, j.nothing(), j.cureForFree(a, doubt || declared)).because(a.name)
 	}
 }
 
@@ -229,6 +247,6 @@ func (j *judge) checkOption(a access) {
 		!strings.Contains(a.name, "--") && !strings.HasPrefix(a.name, "cl-struct-") {
 		j.report(a.place(outline.Named, 0), frozenOption, Hint,
 			"this macro reads %s as it expands, so compiled callers keep the value that it had when they were compiled. "+
-				"If it is an option, test it in the expansion instead.", a.name)
+				"If it is an option, test it in the expansion instead.", a.name).because(a.name)
 	}
 }

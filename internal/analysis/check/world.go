@@ -24,8 +24,10 @@ type world struct {
 	first   []string // the -L folders
 	folders []string // the whole load path
 	bundled []string // Emacs's part of it
-	listed  map[string]map[string]string
-	found   map[string]string // what locate has said for the load path
+	// packages is the folders of the installed packages, which are surely on the load path.
+	packages []string
+	listed   map[string]map[string]string
+	found    map[string]string // what locate has said for the load path
 
 	libraries map[string]*library // by key
 	units     map[*library]*unit

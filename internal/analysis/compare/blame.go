@@ -11,6 +11,7 @@ import (
 
 	"elcdbg/internal/analysis/check"
 	"elcdbg/internal/analysis/diff"
+	"elcdbg/internal/base/phrase"
 	"elcdbg/internal/base/shell"
 	"elcdbg/internal/source/compile"
 	"elcdbg/loader"
@@ -36,9 +37,22 @@ func (t *trial) blameBuild(ctx context.Context, r *report, differences aspect) e
 		return nil
 	}
 	verdict, cause, changed, err := t.blameSurroundings(ctx, contents, r.reference())
-	if err != nil || verdict != "" {
-		r.add(verdict, differences, cause).Functions = changed
+	if err != nil {
 		return err
+	}
+	faults, err := t.rehearse(ctx)
+	if err != nil {
+		return err
+	}
+	faults = t.likelyCauses(faults, contents)
+	ofBuild := slices.ContainsFunc(faults, func(f check.Finding) bool { return f.IsOfBuild() && f.Severity != check.Hint })
+	if verdict == "stale" && ofBuild && !slices.ContainsFunc(faults, func(f check.Finding) bool { return !f.IsOfBuild() }) {
+		verdict, cause = "build", dependsOnBuild+"a fresh build agrees with the source, but only as long as its surroundings stay the same."
+	}
+	if verdict != "" {
+		r.add(verdict, differences, cause).Functions = changed
+		r.noteFaults(slices.DeleteFunc(faults, func(f check.Finding) bool { return f.Severity == check.Hint }))
+		return nil
 	}
 	experiments, err := t.experiments()
 	if err != nil {
@@ -54,13 +68,31 @@ func (t *trial) blameBuild(ctx context.Context, r *report, differences aspect) e
 		}
 	}
 	opcode := t.opcodeCause(contents)
-	r.add("compiler", differences, cmp.Or(opcode,
-		"The compiler differs: in Emacs itself, the compiled file does not do what its source does."))
-	notes := len(r.Notes)
-	if err = t.noteFaults(r, contents); opcode == "" && len(r.Notes) == notes {
+	if ofBuild && opcode == "" {
+		r.add("build", differences, "The code depends on what happens while it is compiled, and not when it is loaded.")
+	} else {
+		r.add("compiler", differences, cmp.Or(opcode, "The compiler differs: in Emacs itself, the compiled file does not do what its source does."))
+	}
+	if r.noteFaults(faults); opcode == "" && !slices.ContainsFunc(faults, func(f check.Finding) bool { return f.Severity != check.Hint && !f.IsOfCompiler() }) {
 		t.offerBisect(r)
 	}
-	return err
+	return nil
+}
+
+// rehearse returns what check finds, with the file compiled and loaded on our own machine.
+func (t *trial) rehearse(ctx context.Context) ([]check.Finding, error) {
+	timed, cancel := context.WithTimeout(ctx, t.Limit)
+	defer cancel()
+	options := t.Build
+	options.LoadPath, options.Libraries = t.setup.Options().LoadPath, t.libraries
+	faults, err := check.Rehearsed(timed, t.setup, options)
+	switch {
+	case ctx.Err() != nil:
+		return nil, errInterrupted
+	case timed.Err() != nil:
+		_, faults, err = check.ForRun(t.setup)
+	}
+	return faults, err
 }
 
 func (t *trial) offerBisect(r *report) {
@@ -149,20 +181,35 @@ func (t *trial) try(ctx context.Context, change func(*compile.Options), contents
 	return b, err
 }
 
-// noteFaults adds the first few faults that check finds in code that has run, as likely causes.
-func (t *trial) noteFaults(r *report, contents *loader.Contents) error {
-	const most = 5
-	_, faults, err := check.ForRun(t.setup)
+// likelyCauses keeps the faults that are in code which has run. Hints count only if there are no others.
+func (t *trial) likelyCauses(faults []check.Finding, contents *loader.Contents) []check.Finding {
 	faults = slices.DeleteFunc(faults, func(fault check.Finding) bool {
 		f := contents.Named(fault.Function)
-		return f != nil && !f.IsForm() && !t.hasRun(f)
+		return f != nil && !f.IsForm() && !t.hasRun(f) && !fault.IsOfLoading()
 	})
+	if sure := slices.DeleteFunc(slices.Clone(faults), func(f check.Finding) bool { return f.Severity == check.Hint }); len(sure) > 0 {
+		return sure
+	}
+	return faults
+}
+
+// noteFaults adds the first few of some faults.
+func (r *report) noteFaults(faults []check.Finding) {
+	const most = 5
 	for _, f := range faults[:min(len(faults), most)] {
-		r.note("check finds, in %s: %s [%s]", cmp.Or(f.Place(), "the file"), f.Message, f.Rule)
+		r.note("check finds, in %s%s: %s [%s]", cmp.Or(f.Place(), "the file"), phrase.When(f.Line > 0 && f.PC == check.NoPC, fmt.Sprint(" at line ", f.Line)), f.Message, f.Rule)
 	}
 	if len(faults) > most {
-		r.note("'elcdbg check' lists %d more.", len(faults)-most)
+		r.note("'elcdbg check --recompile' lists %d more.", len(faults)-most)
 	}
+}
+
+// noteSharedFaults is for runs that agree. They may all fail, or all have the wrong copy of a library.
+func (t *trial) noteSharedFaults(r *report) error {
+	_, faults, err := check.ForRun(t.setup)
+	r.noteFaults(slices.DeleteFunc(t.likelyCauses(faults, t.file.Scan()), func(f check.Finding) bool {
+		return r.Compiled.Kind != signalled && (!f.IsOfLoading() || f.IsOfBuild())
+	}))
 	return err
 }
 

@@ -50,8 +50,10 @@ func (t *trial) judge(ctx context.Context) (r *report, err error) {
 	case ours != 0:
 		r.add("elcdbg", ours, "elcdbg differs from Emacs on the same compiled code: a bug in elcdbg, not in the compiler or in your code.")
 	}
-	r.noteUnfinished(compiler != 0)
-	return r, nil
+	if r.noteUnfinished(compiler != 0); len(r.Findings) == 0 {
+		err = t.noteSharedFaults(r)
+	}
+	return r, err
 }
 
 // doubtInterpreter runs the source with no help from the compiler. Where that makes

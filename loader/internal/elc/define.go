@@ -185,10 +185,17 @@ func word(v lisp.Value) string {
 	return strings.Join(strings.Fields(strings.TrimPrefix(text, ":")), "-")
 }
 
-// noteCalls rebuilds the calls of a top-level byte-code form as source, with nil
-// for what it cannot tell, and notes what they define. It ignores branches: a
-// definition computes its arguments in a straight line.
+// noteCalls notes what the calls of a top-level byte-code form define.
 func (w *walker) noteCalls(code disasm.Code) {
+	eachCall(code, func(call lisp.Value, args []lisp.Value) {
+		w.noteDefinition(call)
+		w.noteOwner(call, args)
+	})
+}
+
+// eachCall rebuilds the calls of some code as source, with nil for what it cannot tell.
+// It ignores branches: a definition computes its arguments in a straight line.
+func eachCall(code disasm.Code, visit func(call lisp.Value, args []lisp.Value)) {
 	instructions, layout, fault := code.Verify(0)
 	if fault != nil {
 		return
@@ -212,11 +219,10 @@ func (w *walker) noteCalls(code disasm.Code) {
 		case bytecode.Cons:
 			result = lisp.Cons(symCons, lisp.List(stack[base:depth]...))
 		case bytecode.Fset:
-			w.noteDefinition(lisp.Cons(symFset, lisp.List(stack[base:depth]...)))
+			visit(lisp.Cons(symFset, lisp.List(stack[base:depth]...)), nil)
 		case bytecode.Call:
 			result = lisp.Cons(quoted(stack[base]), lisp.List(stack[base+1:depth]...))
-			w.noteDefinition(result)
-			w.noteOwner(result, stack[base+1:depth])
+			visit(result, stack[base+1:depth])
 		}
 		if in.Pushes() > 0 {
 			stack[base] = result

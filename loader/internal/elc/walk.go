@@ -153,6 +153,7 @@ func (w *walker) expression(code disasm.Code, at place) place {
 	if !at.deferred {
 		w.noteCalls(code)
 	}
+	w.madeClosures(code, inside)
 	return inside
 }
 
@@ -171,6 +172,7 @@ func (w *walker) function(v lisp.Value, at place) {
 		if at = w.enterAt(f, at); c.name != "" {
 			at.owner = f.Name
 		}
+		w.madeClosures(code, at)
 	}
 	at.deferred = true
 	spec := min(len(slots), lisp.FuncInteractive)

@@ -6,7 +6,7 @@
   (make-shape :name name))
 
 (defun drawing-grow (shape)
-  (cl-incf (shape-sides shape))) ; want warning stale-struct: now colour ; want warning stale-struct: now colour
+  (cl-incf (shape-sides shape))) ; want warning stale-struct: now colour.*2 places ; want warning stale-struct: now colour
 
 (defun drawing-height (spot) ; want error stale-struct: slot 2 of spot
   (spot-y spot))

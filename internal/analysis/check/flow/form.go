@@ -19,13 +19,13 @@ func evaluate(form lisp.Value, visit func(Step), patience *int) *Value {
 	case *patience < 0 || form.IsCons() && (head == "" || opaque[head]):
 		return unknown
 	case form.IsSymbol() && !IsConstant(form.Name()):
-		v = &Value{Kind: Variable, Name: form.Name()}
+		v = &Value{Kind: Variable, Name: form.Name(), Symbolic: form}
 		visit(Step{Action: Read, Value: v})
 		return v
 	case head == "quote" || head == "function":
 		v.Literal = form.Nth(1)
 	case head == "defvar" || head == "defconst":
-		v = &Value{Kind: Variable, Name: form.Nth(1).Name()}
+		v = &Value{Kind: Variable, Name: form.Nth(1).Name(), Symbolic: form.Nth(1)}
 		if form.Cdr().Cdr().IsCons() {
 			v.Args = []*Value{evaluate(form.Nth(2), visit, patience)}
 		}

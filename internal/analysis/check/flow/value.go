@@ -22,9 +22,11 @@ type Value struct {
 	Kind    Kind
 	Literal lisp.Value
 	Name    string
-	Args    []*Value
-	Index   int
-	PC      int // of the instruction that pushed it
+	// Symbolic is the symbol of a Variable, which may be an uninterned one.
+	Symbolic lisp.Value
+	Args     []*Value
+	Index    int
+	PC       int // of the instruction that pushed it
 }
 
 var unknown = new(Value)

@@ -82,7 +82,7 @@ func (w *walker) start(peak int) *state {
 	}
 	bind := func(variable lisp.Value, v *Value) {
 		track(variable, v)
-		w.visit(Step{Action: Bind, Value: &Value{Kind: Variable, Name: variable.Name()}})
+		w.visit(Step{Action: Bind, Value: &Value{Kind: Variable, Name: variable.Name(), Symbolic: variable}})
 	}
 	for variable := range w.code.Args.Items {
 		if name := variable.Name(); name != "" && name[0] != '&' {
@@ -227,7 +227,7 @@ func (w *walker) step(s *state, in bytecode.Instruction) bool {
 
 func (w *walker) variable(s *state, in bytecode.Instruction, stored []*Value) *Value {
 	symbol := w.code.Constants[in.Operand]
-	v, action := &Value{Kind: Variable, Name: symbol.Name(), PC: int(in.PC)}, Read
+	v, action := &Value{Kind: Variable, Name: symbol.Name(), Symbolic: symbol, PC: int(in.PC)}, Read
 	slot, tracked := w.variables[symbol]
 	switch in.Op {
 	case bytecode.VarSet:

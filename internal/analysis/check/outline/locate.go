@@ -26,6 +26,10 @@ type Anchor struct {
 	Symbol string
 	Role   Role
 	Count  int
+	// Form, if not 0, is the number of the top-level form, which says more than Owner.
+	Form int
+	// Inner says that the use is in a lambda.
+	Inner bool
 }
 
 // Locator finds Anchors in a source file.
@@ -42,6 +46,7 @@ type occurrence struct {
 	owner  string
 	form   lisp.Value // that it is the head of, or nil
 	bound  bool
+	inner  bool // in a lambda
 }
 
 // NewLocator reads text.
@@ -67,17 +72,22 @@ func NewLocator(h *lisp.Heap, text []byte) *Locator {
 }
 
 func (l *Locator) enter(top topLevel) {
-	heads, bound := map[lisp.Value]lisp.Value{}, map[lisp.Value]bool{}
+	heads, bound, inner := map[lisp.Value]lisp.Value{}, map[lisp.Value]bool{}, map[lisp.Value]bool{}
 	for v := range Parts(top.form) {
 		if head := v.Car().Positioned(); head != nil {
 			heads[v.Car()] = v
+			if head.Symbol.Name() == "lambda" && !inner[v] {
+				for part := range Parts(v.Cdr()) {
+					inner[part] = true
+				}
+			}
 			specs, _ := Binds(lisp.Cons(head.Symbol, v.Cdr()))
 			for _, spec := range specs {
 				bound[spec], bound[spec.Car()] = true, true
 			}
 		} else if p := v.Positioned(); p != nil {
 			name := p.Symbol.Name()
-			l.uses[name] = append(l.uses[name], occurrence{p.Pos, top.owner, heads[v], bound[v]})
+			l.uses[name] = append(l.uses[name], occurrence{p.Pos, top.owner, heads[v], bound[v], inner[v]})
 		}
 	}
 }
@@ -86,14 +96,25 @@ func (l *Locator) enter(top topLevel) {
 // it goes on to the next that fits as well. It returns 0, 0 if none does.
 func (l *Locator) Find(a Anchor) (line, column int) {
 	start, owned := l.owners[a.Owner]
+	end := len(l.text)
+	if 0 < a.Form && a.Form <= len(l.forms) {
+		top := l.forms[a.Form-1]
+		start, end, owned, a.Owner = top.start, top.end, true, top.owner
+	}
 	var best []int
+	if a.Symbol == ownName && owned {
+		start += max(0, bytes.Index(l.text[start:end], []byte(ownName)))
+	}
 	bestScore := 0
 	for _, use := range l.uses[a.Symbol] {
-		if owned && use.owner != a.Owner {
+		if owned && (use.owner != a.Owner || use.offset < start || use.offset >= end) {
 			continue
 		}
-		score := 2 * use.score(a)
+		score := 4 * use.score(a)
 		if score > 0 && use.owner == "" { // code with no owner is in no definition
+			score += 2
+		}
+		if use.inner == a.Inner {
 			score++
 		}
 		switch {

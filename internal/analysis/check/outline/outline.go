@@ -4,6 +4,7 @@ package outline
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"elcdbg/vm/lisp"
@@ -37,6 +38,10 @@ type Definition struct {
 	CompileTime bool
 	// Cookie says that an autoload cookie comes before it.
 	Cookie bool
+	// Nested says that it is inside a form that the compiler neither runs nor looks into.
+	Nested bool
+	// Form is the number of the top-level form, from 1.
+	Form int
 }
 
 // Arity is the fewest and the most arguments of a function. Most may be lisp.Many.
@@ -69,6 +74,17 @@ type Binding struct {
 	Used bool
 	// Declared says that a defvar without a value comes before it, and covers it.
 	Declared bool
+	// Callee is the head of the first call in the body, or "".
+	Callee string
+}
+
+// Mention is a name in some top-level form.
+type Mention struct {
+	Name string
+	// By is the function or macro that is given the name.
+	By    string
+	Owner string
+	Form  int
 }
 
 // Summary is the part of an Outline that holds no Lisp object.
@@ -77,10 +93,26 @@ type Summary struct {
 	Bindings    []Binding
 	// Requires are loaded with the file, CompileRequires only to compile it.
 	Requires, CompileRequires, Provides []string
+	// Leading are the features that the file requires before it does anything else.
+	Leading []string
 	// Functions maps each name of a declare-function to its library.
 	Functions map[string]string
 	// Variables holds each name of a defvar that has no value.
 	Variables map[string]bool
+	// Heads gives, for each name that starts a form of code, the top-level forms that have one.
+	Heads map[string][]int32
+	// Owners is the name that each top-level form defines, or "".
+	Owners []string
+	// Quoted holds the local variables that are reached by their names, as with symbol-value.
+	Quoted []Mention
+	// Settings holds the variables that top-level forms set on loading, and not while compiling.
+	Settings []Mention
+	// Folded holds the calls in each eval-when-compile whose value is kept. The Name is the first argument.
+	Folded []Mention
+	// OwnNames holds each use of #$.
+	OwnNames []Mention
+	// Lexical says that the first line asks for lexical binding, and LateCookie that only another does.
+	Lexical, LateCookie bool
 	// Whole says that all of the text could be read.
 	Whole bool
 }
@@ -93,9 +125,21 @@ type Outline struct {
 }
 
 type topLevel struct {
-	form  lisp.Value
-	owner string
+	form       lisp.Value
+	owner      string
+	start, end int
 }
+
+var (
+	firstCookie = regexp.MustCompile(`\A(?:#!.*\n)?.*-\*-.*lexical-binding: *(?:[^n ]|n[^i])`)
+	laterCookie = regexp.MustCompile(`(?m)^;.*lexical-binding: *t\b`)
+)
+
+const (
+	cookieReach = 1000
+	// ownName is the name of the symbol that #$ is read as.
+	ownName = "#$"
+)
 
 // Read outlines as much of text as can be read.
 func Read(h *lisp.Heap, text []byte) *Outline { return read(h, text, nil) }
@@ -103,19 +147,24 @@ func Read(h *lisp.Heap, text []byte) *Outline { return read(h, text, nil) }
 func read(h *lisp.Heap, text []byte, onSymbol func(lisp.Value, int) lisp.Value) *Outline {
 	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	o := &Outline{text: text, Summary: Summary{Functions: map[string]string{}, Variables: map[string]bool{}}}
+	o.Heads, o.Lexical = map[string][]int32{}, firstCookie.Match(text[:min(len(text), cookieReach)])
+	o.LateCookie = !o.Lexical && bytes.Contains(text, []byte("lexical-binding:")) && laterCookie.Match(text)
 	r := lisp.NewReader(h, text)
-	r.Source, r.OnSymbol = lisp.FileSource, onSymbol
+	r.Source, r.OnSymbol, r.FileName = lisp.FileSource, onSymbol, lisp.NewSymbol(ownName).Value()
 	w := walker{Outline: o, declared: map[string]int{}, patience: 4 * len(text)}
 	for end := 0; r.More(); end = r.Offset() {
-		w.cookie = bytes.Contains(text[end:r.Offset()], []byte("autoload"))
+		start := r.Offset()
+		w.cookie = bytes.Contains(text[end:start], []byte("autoload"))
 		form, err := r.Read()
 		if err != nil {
 			return o
 		}
 		w.owner = ownerOf(form)
-		o.forms = append(o.forms, topLevel{form, w.owner})
+		o.forms, o.Owners = append(o.forms, topLevel{form, w.owner, start, r.Offset()}), append(o.Owners, w.owner)
 		if onSymbol == nil {
 			w.code(form, context{plain: true})
+			w.noteLeading(form)
+			w.findOwnName(form, text[start:r.Offset()])
 		}
 	}
 	// Shorthands rename symbols, so that the names here are not those compiled.
@@ -172,6 +221,15 @@ func (o *Outline) Names(owner string) map[string]bool {
 		}
 	}
 	return names
+}
+
+// Forms yields each top-level form with its number.
+func (o *Outline) Forms(yield func(number int, form lisp.Value) bool) {
+	for i, top := range o.forms {
+		if !yield(i+1, top.form) {
+			return
+		}
+	}
 }
 
 // Spells reports whether the text holds s anywhere.

@@ -12,14 +12,20 @@ type walker struct {
 	*Outline
 	owner    string
 	cookie   bool
+	begun    bool           // a form has done more than to require and to declare
 	open     []int          // the Bindings in scope
+	args     []string       // the arguments in scope
 	declared map[string]int // the number of the form to which each defvar is local
 	patience int            // labels can make a form circular
 }
 
 type context struct {
 	plain       bool // at top level, under no condition
-	compileTime bool
+	compileTime bool // only the compiler runs it
+	compiler    bool // the compiler runs it too
+	folded      bool // the compiler puts its value in the code
+	deferred    bool // in a function
+	holdsValue  bool // in a function, or in the value of a variable
 	depth       int
 }
 
@@ -41,13 +47,15 @@ func (w *walker) code(form lisp.Value, c context) {
 		return
 	}
 	head := form.Car().Name()
-	inner := context{compileTime: c.compileTime, depth: c.depth + 1}
+	inner := c
+	inner.plain, inner.depth = false, c.depth+1
+	w.noteHead(head, form, c)
 	switch head {
 	case "quote", "declare":
 	case "`":
 		w.template(form.Nth(1), inner)
 	case "progn", "eval-and-compile":
-		inner.plain = c.plain
+		inner.plain, inner.compiler = c.plain, c.compiler || head != "progn"
 		w.all(form.Cdr(), inner)
 	case "with-no-warnings", "with-suppressed-warnings":
 		w.excuse(form)
@@ -55,9 +63,16 @@ func (w *walker) code(form lisp.Value, c context) {
 		w.all(form.Cdr(), inner)
 	case "eval-when-compile", "cl-eval-when":
 		inner.compileTime = head == "eval-when-compile" || !slices.ContainsFunc(itemNames(form.Nth(1)), isLoadTime)
+		inner.compiler, inner.folded = true, inner.compileTime && c.holdsValue
 		w.all(form.Cdr(), inner)
 	default:
 		w.declaration(head, form, c)
+		outside := len(w.args)
+		defer func() { w.args = w.args[:outside] }()
+		if args, isFunction := argumentsOf(head, form); isFunction {
+			inner.deferred, w.args = true, append(w.args, itemNames(args)...)
+		}
+		inner.holdsValue = c.holdsValue || inner.deferred || kinds[head] == Variable
 		if specs, binds := Binds(form); binds {
 			w.scope(specs, form.Cdr().Cdr(), inner)
 		} else if head == "" {
@@ -163,7 +178,7 @@ func (w *walker) scope(specs []lisp.Value, body lisp.Value, c context) {
 		w.all(spec.Cdr(), c)
 		if name := Bound(spec); name != "" && !c.compileTime && len(w.open) < deepest {
 			w.open = append(w.open, len(w.Bindings))
-			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner, Declared: w.covers(name)})
+			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner, Declared: w.covers(name), Callee: firstCallee(body)})
 		}
 	}
 	w.all(body, c)
@@ -175,7 +190,7 @@ var kinds = map[string]Kind{
 	"cl-defgeneric": Function, "cl-defmethod": Function, "defmacro": Macro, "cl-defmacro": Macro,
 	"defvar": Variable, "defconst": Variable, "defcustom": Variable, "defvar-local": Variable, "defvar-keymap": Variable,
 	"defvaralias": Variable, "define-obsolete-variable-alias": Variable,
-	"defalias": Alias, "define-obsolete-function-alias": Alias, "autoload": Autoload,
+	"defalias": Alias, "fset": Alias, "define-obsolete-function-alias": Alias, "autoload": Autoload,
 }
 
 // declaration notes what a form defines, declares, requires or provides.
@@ -199,14 +214,17 @@ func (w *walker) declaration(head string, form lisp.Value, c context) {
 		}
 	case known:
 		w.define(head, kind, form, c)
-	case c.depth <= 2 && Defines(head):
+	case (c.depth <= 2 || c.compileTime && !c.deferred) && Defines(head):
 		w.define(head, Other, form, c)
 	}
 }
 
 func (w *walker) define(head string, kind Kind, form lisp.Value, c context) {
 	d := Definition{Name: subjectOf(form.Nth(1)), Kind: kind, CompileTime: c.compileTime, Cookie: w.cookie}
+	d.Nested, d.Form = !c.plain && !c.compiler, len(w.forms)
 	switch {
+	case kind == Alias && form.Nth(1).IsSymbol(): // the name is computed
+		return
 	case d.Name == "setf":
 		d.Name = "(setf " + form.Nth(1).Nth(1).Name() + ")"
 	case kind == Alias || kind == Autoload:
