@@ -54,10 +54,10 @@ func (s *Setup) findFolders() (f searchFolders, err error) {
 // Options returns the options that s was made with.
 func (s *Setup) Options() Options { return s.options }
 
-// Plain returns a setup whose machines have only Emacs's own folders on the load path.
+// Plain returns a setup whose machines start as a fresh Emacs, with only its own folders on the load path.
 func (s *Setup) Plain() *Setup {
 	plain := *s
-	plain.folders = searchFolders{}
+	plain.folders, plain.options.Capture = searchFolders{}, nil
 	return &plain
 }
 

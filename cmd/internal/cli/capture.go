@@ -18,10 +18,15 @@ const usualServer = "server"
 
 // AddState declares the flags that say from which state of Emacs code runs.
 func (f *Flags) AddState(set *pflag.FlagSet) {
+	f.AddCapture(set)
+	set.StringVar(&f.Keys, "keys", "", "type `KEYS`, written as for kbd, in the selected window")
+}
+
+// AddCapture declares the flags that name a running or a captured Emacs.
+func (f *Flags) AddCapture(set *pflag.FlagSet) {
 	set.StringVar(&f.Capture, "capture", "", "start as the Emacs that wrote `FILE` with M-x elcdbg-capture")
 	set.StringVar(&f.Attach, "attach", "", "start as a copy of the running Emacs whose server has the name or socket `SERVER`")
 	set.Lookup("attach").NoOptDefVal = usualServer
-	set.StringVar(&f.Keys, "keys", "", "type `KEYS`, written as for kbd, in the selected window")
 }
 
 // HasState reports whether the flags give something to run with no FILE.

@@ -19,6 +19,7 @@ type Checker struct {
 	setup   *loader.Setup
 	options loader.Options
 	units   []*unit
+	live    *live // nil without a capture
 }
 
 // New returns a checker for the Emacs and the load path of a setup.
@@ -29,6 +30,11 @@ func New(setup *loader.Setup) (*Checker, error) {
 	}
 	c := &Checker{world: newWorld(emacs), setup: setup, options: setup.Options()}
 	c.world.bundled = emacs.strings("load-path")
+	if c.options.Capture != nil {
+		if err := c.attach(); err != nil {
+			return nil, err
+		}
+	}
 	c.world.first, err = loader.Options{LoadPath: c.options.LoadPath, Dir: c.options.Dir}.Folders()
 	return c, err
 }
@@ -111,6 +117,9 @@ func (c *Checker) Check() ([]*Result, error) {
 			u.findings = nil
 		} else {
 			c.world.newJudge(u).checkAll(newest, opcodes)
+		}
+		if c.live != nil {
+			c.live.soften(u.findings)
 		}
 		results[i] = &Result{File: u.path, Source: sourceOf(u.path), Findings: u.findings, unit: u}
 		results[i].sort()

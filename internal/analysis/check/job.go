@@ -39,13 +39,14 @@ func ListRules(out io.Writer) error {
 	return nil
 }
 
-// Run checks the files at paths. An error or a warning is a problem.Fault.
+// Run checks the files at paths or, with none, those that the captured Emacs has loaded.
+// An error or a warning is a problem.Fault.
 func (c *Job) Run(ctx context.Context, paths []string) (problem.Level, error) {
 	if err := c.checkOptions(); err != nil {
 		return problem.None, err
 	}
 	var problems problem.List
-	results, checker, err := c.find(ctx, survey.Files(paths, &problems), &problems)
+	results, checker, err := c.find(ctx, paths, &problems)
 	if err != nil {
 		return problem.None, err
 	}
@@ -56,7 +57,7 @@ func (c *Job) Run(ctx context.Context, paths []string) (problem.Level, error) {
 	if err := out.Flush(); err != nil {
 		return level, err
 	}
-	if c.Format != JSON && len(results) > 0 {
+	if c.Format != JSON && (len(results) > 0 || len(paths) == 0) {
 		c.summarize(len(results), counts)
 	}
 	if counts[Error]+counts[Warning] > 0 {
@@ -113,10 +114,14 @@ func (c *Job) checkOptions() error {
 	return nil
 }
 
-func (c *Job) find(ctx context.Context, files []string, problems *problem.List) ([]*Result, *Checker, error) {
+func (c *Job) find(ctx context.Context, paths []string, problems *problem.List) ([]*Result, *Checker, error) {
 	checker, err := New(c.Setup)
 	if err != nil {
 		return nil, nil, err
+	}
+	files, all := survey.Files(paths, problems), len(paths) == 0 && checker.live != nil
+	if all {
+		files = checker.loadedFiles()
 	}
 	progress := meter.New(c.Stderr)
 	defer progress.Clear()
@@ -138,6 +143,9 @@ func (c *Job) find(ctx context.Context, files []string, problems *problem.List) 
 			}
 			progress.Show("recompiling: %d of %d files", done, len(results))
 		}
+	}
+	if err == nil && checker.live != nil {
+		results = checker.checkLive(results, all)
 	}
 	return results, checker, err
 }

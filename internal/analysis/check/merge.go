@@ -52,7 +52,7 @@ func mergeFiles(results []*Result) {
 	var origins []*origin
 	first := map[mergeKey]*origin{}
 	keyOf := func(f Finding) mergeKey {
-		if f.Rule != otherVersion && f.Rule != missingLibrary && f.Rule != shadowed {
+		if f.Rule != otherVersion && f.Rule != missingLibrary && f.Rule != shadowed && (f.Rule != stale || f.cause == "") {
 			return mergeKey{}
 		}
 		return mergeKey{f.Rule, f.Severity, f.cause + phrase.When(f.cause == "", f.Message)}

@@ -29,16 +29,18 @@ func (w *world) notePackages(options loader.Options, u *unit) {
 
 // copiesOf returns the files of a library's name on the load path, in its order. The
 // unit's own folder counts as on it, unless it is beside packages and is none of theirs.
-func (j *judge) copiesOf(name string) (files []string) {
+func (j *judge) copiesOf(name string) []string {
 	own := []string{filepath.Dir(j.key)}
 	if len(j.packages) > 0 || j.isBundled(j.library) {
 		own = nil
 	}
-	for _, folders := range [][]string{j.first, own, j.packages, j.bundled} {
-		for _, folder := range folders {
-			if file := j.list(folder)[name]; file != "" && !slices.Contains(files, file) {
-				files = append(files, file)
-			}
+	return j.copiesIn(name, slices.Concat(j.first, own, j.packages, j.bundled))
+}
+
+func (w *world) copiesIn(name string, folders []string) (files []string) {
+	for _, folder := range folders {
+		if file := w.list(folder)[name]; file != "" && !slices.Contains(files, file) {
+			files = append(files, file)
 		}
 	}
 	return files
@@ -105,6 +107,9 @@ func (w *world) isRequired(name string) bool {
 func textOfLibrary(file string) []byte {
 	if source := sourceOf(file); source != "" {
 		file = source
+	}
+	if !isRegular(file) {
+		return nil
 	}
 	text, _ := loader.ReadFile(file) // one that cannot be read has no version
 	return text

@@ -28,6 +28,8 @@ type world struct {
 	packages []string
 	listed   map[string]map[string]string
 	found    map[string]string // what locate has said for the load path
+	// inUse is the copy of each library that a captured Emacs has loaded.
+	inUse map[string]string
 
 	libraries map[string]*library // by key
 	units     map[*library]*unit
@@ -44,7 +46,7 @@ type world struct {
 
 func newWorld(emacs *fresh) *world {
 	w := &world{
-		emacs: emacs, features: map[string]bool{}, listed: map[string]map[string]string{}, found: map[string]string{},
+		emacs: emacs, features: map[string]bool{}, listed: map[string]map[string]string{}, found: map[string]string{}, inUse: map[string]string{},
 		libraries: map[string]*library{}, units: map[*library]*unit{},
 		functions: map[string][]*definition{}, variables: map[string][]*library{}, providers: map[string][]*library{},
 		hookRuns: map[string][]int{}, suggestions: map[string]string{},
@@ -113,7 +115,9 @@ func (w *world) locate(name string, from *library) string {
 		}
 		return ""
 	}
-	if _, known := w.found[name]; !known {
+	if file := w.inUse[name]; file != "" {
+		return file
+	} else if _, known := w.found[name]; !known {
 		w.found[name] = in(w.folders...)
 	}
 	if from == nil || w.isBundled(from) {
