@@ -221,7 +221,15 @@ func (l *live) behind(path string) (names []string) {
 			names = append(names, f.Name)
 		}
 	}
+	slices.SortStableFunc(names, func(a, b string) int { return offsetIn(onDisk, a) - offsetIn(onDisk, b) })
 	return names
+}
+
+func offsetIn(contents *loader.Contents, name string) int {
+	if f := contents.Named(name); f != nil {
+		return f.Offset
+	}
+	return len(contents.Data)
 }
 
 // unadvised returns the definition of a function, or nil if that cannot be told.

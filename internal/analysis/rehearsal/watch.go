@@ -136,7 +136,8 @@ func (w *watcher) cause() Cause { return Cause{w.form, w.top().macro.Name()} }
 
 func (w *watcher) called(callee lisp.Value, _ *vm.Code, args []lisp.Value) {
 	top := w.top()
-	if top.role == loads || !callee.IsSymbol() {
+	// A form that a macro evaluates has the positions that the compiler read it with.
+	if callee = w.m.Bare(callee); top.role == loads || !callee.IsSymbol() {
 		return
 	}
 	role := w.roles[callee]
