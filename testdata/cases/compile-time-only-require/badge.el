@@ -4,3 +4,5 @@
 
 (defun badge-text (n)
   (pad-brackets (number-to-string n))) ; want warning compile-time-only: pad-brackets is from pad.*outside eval-when-compile
+
+; try (badge-text 3) => "[3]"

@@ -7,3 +7,5 @@
 
 (defun tally-odd (n)
   (twice-as doubled n (1+ doubled))) ; want error macro-as-function: twice-as is a macro from twice
+
+; try (list (tally-count) (tally-odd 4)) => (2 9)

@@ -5,3 +5,5 @@
 (defun dock-empty (c)
   (setf (crate-weight c) 0) ; want error unknown-setf: slot of the structure crate.*\(require 'crate\)
   c)
+
+; try (progn (require 'crate) (dock-empty (make-crate :weight 9))) => #s(crate 0)

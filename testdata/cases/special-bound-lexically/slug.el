@@ -9,3 +9,5 @@
 (defun slug-make-with (words separator)
   (let ((joiner-separator (char-to-string separator))) ; want warning special-bound-lexically: joiner-separator
     (concat joiner-separator (joiner-join words))))
+
+; try (progn (require 'joiner) (list (slug-make '("a" "b")) (slug-make-with '("a" "b") ?/))) => ("a-b" "/a/b")

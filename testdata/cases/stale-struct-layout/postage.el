@@ -4,3 +4,5 @@
 
 (defun postage-for (p)
   (* 2 (parcel-weight p))) ; want warning stale-struct: slot 2 of parcel, which is now zone, where the source has parcel-weight \(slot 3\)
+
+; try (postage-for (make-parcel :id 1 :zone 7 :weight 50)) => 100
