@@ -32,7 +32,7 @@ type Stage struct {
 // mark is the state of the machine after some steps.
 type mark struct {
 	steps []string
-	image *memory.Image
+	image memory.Image
 	homes map[*lisp.Symbol]string
 }
 
