@@ -18,8 +18,13 @@ func FuzzExecute(f *testing.F) {
 		f.Add("step 20\n" + c.Name + "\n" + c.Name + " 1\n" + c.Name + " demo-sum")
 	}
 	f.Fuzz(func(t *testing.T, script string) {
+		t.Chdir(t.TempDir()) // for what "save" writes
 		s := demoSession(t)
 		for line := range strings.Lines(script) {
+			name, args := cutWord(line)
+			if c, _ := lookup(name); c.Name == "save" && strings.ContainsAny(args, `/\~`) {
+				continue
+			}
 			Complete(s, line)
 			result, err := Execute(s, line)
 			shown := result.Text + Describe(s)
