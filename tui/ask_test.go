@@ -45,6 +45,14 @@ func TestBlameOfAFaceAndOfAnOverlay(t *testing.T) {
 	u.keys("c:blame 13 overlay\r").sees("(move-overlay", "comes under the overlay here")
 }
 
+func TestBlameOfAnEmptyOverlay(t *testing.T) {
+	for _, typed := range []string{"", "more"} {
+		u := questions(t, `(progn (insert "ab") (qu-highlight 3 3) (save-excursion (insert "`+typed+`")) (qu-use 1))`, "qu-use")
+		u.keys("⇤⇤\r").sees("of an overlay from 3 to 3").keys("\r").sees("qu-highlight (from to)", "the empty overlay gets face region")
+		u.keys("W").sees("(make-overlay 3 3)", "put in the buffer").keys("W").sees("nothing earlier")
+	}
+}
+
 func TestBlameInATree(t *testing.T) {
 	u := questions(t, "(qu-table-bug)", "qu-use").keys(":inspect qu-table\rjj\rjj").sees("1: bad")
 	u.keys("\r").sees("qu-spoil (table)", `(aref (gethash "b" qu-table) 1)`, "good")

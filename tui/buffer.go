@@ -135,7 +135,7 @@ func (v *bufferView) key(m *model, line int, key string) bool {
 
 // blame asks about the character at the cursor or, if it has properties, offers those too.
 func (v *bufferView) blame(m *model, line int) {
-	at := max(1, min(v.position(line), v.Size))
+	at := v.position(line)
 	var lines []string
 	var rows []row
 	for _, l := range v.LayersAt(at) {
@@ -145,7 +145,7 @@ func (v *bufferView) blame(m *model, line int) {
 				{fmt.Sprintf("  of %s from %d to %d", choose(l.Overlay, "an overlay", "the text"), l.From, l.To), faint}})
 		}
 	}
-	lines, rows = append(lines, fmt.Sprint("blame ", at)), append(rows, row{{"the character itself", plain}})
+	lines, rows = append(lines, fmt.Sprint("blame ", max(1, min(at, v.Size)))), append(rows, row{{"the character itself", plain}})
 	if len(lines) == 1 {
 		m.ask(lines[0])
 		return

@@ -15,7 +15,8 @@ import (
 
 // A TextBlame asks where a character of the current buffer was inserted or, with a
 // Property, where it got that from its text or from an overlay. The property "overlay"
-// stands for being under one at all.
+// stands for being under one at all. An empty overlay at the position counts too, even at
+// the end of the buffer.
 type TextBlame struct {
 	Position int
 	Property string
@@ -28,7 +29,8 @@ const anyOverlay = "overlay"
 // Answer returns the site and what happened there, which is "" if this phase did not do it.
 // The run must be at b.At.
 func (b TextBlame) Answer(h *history.History) (site history.Site, what string, err error) {
-	if buffer := h.Program().M.Buffer(); buffer == nil || b.Position < 1 || b.Position >= buffer.End() {
+	if buffer := h.Program().M.Buffer(); buffer == nil || b.Position < 1 || b.Position > buffer.End() ||
+		b.Position == buffer.End() && b.overlayAt(h.Program()).IsNil() {
 		return site, "", errors.New("the current buffer has no character at that position")
 	}
 	err = walkBack(h, b.At, func(r *recorder) history.Goal {
@@ -64,8 +66,11 @@ func (b TextBlame) concerns(c *lisp.Change) bool {
 
 // search follows the character back through the log.
 func (b TextBlame) search(p *inspect.Program, r *recorder) (site history.Site, what string, done bool) {
-	buffer, pos := p.M.Buffer(), b.Position
-	character, overlay := p.Preview(buffer.Substring(pos, pos+1).WithSpans(nil).Value()), b.overlayAt(p)
+	buffer, pos, overlay := p.M.Buffer(), b.Position, b.overlayAt(p)
+	if o, ok := lisp.As[*text.Overlay](overlay); ok && o.Start() == o.End() {
+		return b.searchEmpty(p, r, overlay)
+	}
+	character := p.Preview(buffer.Substring(pos, pos+1).WithSpans(nil).Value())
 	which := "the overlay" + phrase.Unless(b.Property == anyOverlay, " that gives it its "+b.Property)
 	for _, c := range slices.Backward(r.log) {
 		changed, _ := lisp.As[*text.Buffer](c.Object)
@@ -94,6 +99,20 @@ func (b TextBlame) search(p *inspect.Program, r *recorder) (site history.Site, w
 	return site, "", false
 }
 
+// searchEmpty follows an overlay that has no character to follow.
+func (b TextBlame) searchEmpty(p *inspect.Program, r *recorder, overlay lisp.Value) (site history.Site, what string, done bool) {
+	for _, c := range slices.Backward(r.log) {
+		switch {
+		case c.Object != overlay || !c.site.Before(b.Before):
+		case c.Key != lisp.Unbound:
+			return c.site, fmt.Sprintf("the empty overlay gets %s %s (was %s) here", b.Property, p.Preview(c.New), p.Preview(c.Old)), true
+		default:
+			return c.site, "the empty overlay is " + phrase.When(c.Old == c.New, "moved") + phrase.Unless(c.Old == c.New, "put in the buffer") + " here", true
+		}
+	}
+	return site, "", false
+}
+
 // overlayAt returns the overlay from which the character has the property, or nil.
 func (b TextBlame) overlayAt(p *inspect.Program) (overlay lisp.Value) {
 	if b.Property == anyOverlay {
@@ -108,7 +127,14 @@ func (b TextBlame) overlayAt(p *inspect.Program) (overlay lisp.Value) {
 		_ = p.Look(func() error { // It fails only outside the narrowing, which is lifted.
 			p.M.Buffer().Widen(p.M.Heap)
 			found, err := p.M.CallPrimitive("get-char-property-and-overlay", lisp.Int(b.Position), property.Value())
-			overlay = found.Cdr()
+			if overlay = found.Cdr(); found.Car().IsTrue() {
+				return err
+			}
+			for _, o := range p.M.Buffer().OverlaysTouching(b.Position, b.Position) {
+				if o.Start() == o.End() && b.valueIn(o.Plist).IsTrue() {
+					overlay = o.Value()
+				}
+			}
 			return err
 		})
 	}

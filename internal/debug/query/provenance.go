@@ -42,6 +42,7 @@ type provenance struct {
 type shadow struct {
 	entered int64
 	code    *vm.Code
+	callee  lisp.Value
 	sources []source
 	// The instruction that the frame last began.
 	index    int
@@ -61,7 +62,7 @@ func newProvenance(m *vm.Machine, p *history.Point) *provenance {
 		}
 		if f.Kind == vm.CodeFrame {
 			sh := &t.frames[i]
-			sh.entered, sh.code = f.Entered, f.Code
+			sh.entered, sh.code, sh.callee = f.Entered, f.Code, f.Callee
 			for slot := range f.Stack {
 				sh.sources = append(sh.sources, source{kind: earlier, where: int32(i), index: int32(slot)})
 			}
@@ -92,7 +93,7 @@ func (t *provenance) step(m *vm.Machine, top int) {
 	if sh.code == f.Code && sh.entered == f.Entered {
 		t.finish(top, f)
 	} else {
-		sh.entered, sh.code, sh.sources = f.Entered, f.Code, sh.sources[:0]
+		sh.entered, sh.code, sh.callee, sh.sources = f.Entered, f.Code, f.Callee, sh.sources[:0]
 		for slot := range f.Stack {
 			sh.sources = append(sh.sources, t.passed(m, top, slot))
 		}
@@ -193,6 +194,9 @@ func (t *provenance) finish(frame int, f vm.Frame) {
 		return
 	case in.Op == bytecode.Call && t.last > frame:
 		callee, handsOn := &t.frames[t.last], forwards(sh.operands[0]) || sh.operands[0].Name() == "call-interactively"
+		if sh.operands[0].Name() == "eval" && len(sh.operands) > 1 { // as Font Lock gets a face
+			handsOn = t.last == frame+2 && sh.operands[1].Car() == callee.callee
+		}
 		if callee.op() == bytecode.Return && callee.operands[0] == f.Stack[len(f.Stack)-1] && (t.last == frame+1 || handsOn) {
 			result = callee.sources[len(callee.sources)-1]
 		}

@@ -169,6 +169,17 @@ func TestOriginGoesThroughData(t *testing.T) {
 	}
 }
 
+func TestOriginCrossesEvalOfACall(t *testing.T) {
+	for form, want := range map[string]string{"(qu-make 6)": "qu-make", "(progn (qu-make 6) 42)": "lambda"} {
+		// This is (lambda (form) (qu-use (eval form))).
+		caller := `#[257 "\300\301\002!!\207" [qu-use eval] 4]`
+		s := start(t, Config{Open: opener(30, "questions", ""), Expr: "(funcall " + caller + " '" + form + ")", Breaks: []string{"qu-use"}})
+		if must(t, s.Origin("")); *s.State().Function != want {
+			t.Errorf("the value of %s comes from %s, want %s", form, *s.State().Function, want)
+		}
+	}
+}
+
 // With a real Emacs, Lisp that keeps the history runs between the form and the command.
 func TestOriginCrossesCallInteractively(t *testing.T) {
 	oracle.Each(t, func(t *testing.T, emacs oracle.Emacs) {
