@@ -36,6 +36,8 @@
   (list (catch 'out (forms-same (throw 'out (1+ n))))
         (condition-case nil (/ n (forms-same 0)) (error (forms-same 'failed)))
         (save-excursion (forms-same n))
+        (unwind-protect (forms-same n) (forms-same 'cleanup))
+        (with-temp-buffer (forms-same n))
         (mapcar (lambda (x) (* x n)) (list n 3))))
 
 (defun forms-all ()

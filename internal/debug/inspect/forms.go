@@ -30,9 +30,11 @@ func NewForms(code *srcmap.Code, instructions []bytecode.Instruction) *Forms {
 	slices.SortFunc(f.spans, func(a, b srcmap.Span) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, b.EndLine-a.EndLine, b.EndColumn-a.EndColumn)
 	})
-	// The definition of the function is no form that it evaluates.
+	// The definition of the function is no form that it evaluates. Nor is a form of which it is
+	// only a part, as a cleanup is of unwind-protect; the last return is in that.
 	if f.spans = slices.Compact(f.spans); len(f.spans) > 0 && Within(f.spans[len(f.spans)-1], f.spans[0]) {
-		if head := f.Head(f.spans[0]); head == "lambda" || f.spans[0].Column == 0 && strings.Contains(head, "def") {
+		if head := f.Head(f.spans[0]); head == "lambda" || f.spans[0].Column == 0 && strings.Contains(head, "def") ||
+			code.Span(len(instructions)-1) == f.spans[0] {
 			f.spans = f.spans[1:]
 		}
 	}
