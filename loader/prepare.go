@@ -126,9 +126,10 @@ func (s *Setup) visitFile(m *vm.Machine) error {
 }
 
 // KeysExpression returns the Lisp that types keys, which are written as for kbd.
-// Real Emacs takes it for a keyboard macro.
+// Real Emacs takes it for a keyboard macro. The keys are read as it is expanded, so
+// that the debugger does not pause in kbd.
 func KeysExpression(keys string) string {
-	return fmt.Sprintf(`(execute-kbd-macro (kbd "%s") :typed)`, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(keys))
+	return fmt.Sprintf(`(execute-kbd-macro (eval-when-compile (kbd "%s")) :typed)`, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(keys))
 }
 
 func (s *Setup) typeKeys(m *vm.Machine) error {
