@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -15,6 +16,20 @@ func readForPrint(t *testing.T, h *Heap, text string) Value {
 		t.Fatalf("reading %s: %v", text, err)
 	}
 	return v
+}
+
+func TestInspectUpTo(t *testing.T) {
+	h, calm := NewHeap(30), func() error { return nil }
+	long := readForPrint(t, h, `("`+strings.Repeat("é", 2<<20)+`")`)
+	if text, cut, err := h.InspectUpTo(long, 100, calm); !cut || err != nil || len(text) > 120 || !strings.HasSuffix(text, "é…") {
+		t.Errorf("got %.200s, %v, %v", text, cut, err)
+	}
+	if text, cut, _ := h.InspectUpTo(readForPrint(t, h, "#1=(a . #1#)"), 100, calm); cut || text != "#1=(a . #1#)" {
+		t.Errorf("got %s, %v", text, cut)
+	}
+	if _, _, err := h.InspectUpTo(long, 0, func() error { return errors.ErrUnsupported }); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("the printing was not stopped: %v", err)
+	}
 }
 
 func TestViews(t *testing.T) {

@@ -113,7 +113,10 @@ func firstChar(data []byte, multibyte bool) (rune, int) {
 
 func (p *printer) quotedText(data []byte, multibyte bool) {
 	p.write(`"`)
-	for len(data) > 0 {
+	for len(data) > 0 && p.err == nil {
+		if p.Poll != nil && len(p.out) > p.polled+pollBytes {
+			p.poll()
+		}
 		c, size := firstChar(data, multibyte)
 		switch data = data[size:]; {
 		case c < 0x80:

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"elcdbg/internal/debug/inspect"
 	"elcdbg/internal/debug/view"
@@ -59,22 +58,20 @@ func (s *Session) withIn(frame int, ref view.Ref, use func(lisp.Value) error) er
 
 // Whole prints all of a value, on one line.
 func (s *Session) Whole(ref view.Ref) (text string, err error) {
-	err = s.with(ref, func(v lisp.Value) error {
-		text = s.machine().Inspect(s.viewer().PartAt(v, ref.Path))
-		return nil
-	})
+	text, _, err = s.WholeUpTo(ref, 0)
 	return text, err
 }
 
 // WholeUpTo is Whole for one who cannot wait: it cuts a value that has more than so many bytes.
 func (s *Session) WholeUpTo(ref view.Ref, limit int) (text string, cut bool, err error) {
-	err = s.with(ref, func(v lisp.Value) error {
-		v = s.viewer().PartAt(v, ref.Path)
-		text = s.machine().Preview(v, limit)
-		if cut = strings.HasSuffix(text, "…") && len(text) > limit/2; !cut {
-			text = s.machine().Inspect(v)
-		}
-		return nil
+	err = s.with(ref, func(v lisp.Value) (err error) {
+		text, cut, err = s.machine().InspectUpTo(s.viewer().PartAt(v, ref.Path), limit, func() error {
+			if s.h.Interrupted() {
+				return vm.ErrInterrupted
+			}
+			return nil
+		})
+		return err
 	})
 	return text, cut, err
 }
