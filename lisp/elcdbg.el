@@ -115,6 +115,22 @@ Lisp cannot ask, so twins from a clone are tried out in the buffer SCRATCH."
     (dolist (overlay overlays)
       (puthash overlay (gethash (elcdbg--overlay-key overlay) twins "") table))))
 
+(defun elcdbg--intervals (object size)
+  "Return (START END PLIST) for each run of OBJECT that has properties.
+OBJECT is a string or a widened buffer of SIZE characters, which count
+from 0.  The time of `object-intervals' is quadratic."
+  (let* ((base (if (stringp object) 0 1))
+         (limit (+ base size))
+         (start base)
+         (runs nil))
+    (while (< start limit)
+      (let ((end (next-property-change start object limit))
+            (plist (text-properties-at start object)))
+        (when plist
+          (push (list (- start base) (- end base) plist) runs))
+        (setq start end)))
+    (nreverse runs)))
+
 (defun elcdbg--buffer (buffer)
   "Return a vector that describes BUFFER."
   (with-current-buffer buffer
@@ -123,7 +139,7 @@ Lisp cannot ask, so twins from a clone are tried out in the buffer SCRATCH."
         (widen)
         (vector buffer
                 (and own (buffer-substring-no-properties (point-min) (point-max)))
-                (and own (object-intervals buffer))
+                (and own (elcdbg--intervals buffer (buffer-size)))
                 (point) start end
                 (buffer-modified-tick) (buffer-chars-modified-tick) (buffer-modified-p) (visited-file-modtime)
                 (syntax-table) (current-case-table) (category-table) (current-local-map)
@@ -284,9 +300,8 @@ HOME and ADVANCING are for `elcdbg--opaque'."
   (cond
    ((stringp object)
     (let ((runs nil))
-      (dolist (run (object-intervals object))
-        (when (nth 2 run)
-          (setq runs `(,(nth 2 run) ,(nth 1 run) ,(car run) . ,runs))))
+      (dolist (run (elcdbg--intervals object (length object)))
+        (setq runs `(,(nth 2 run) ,(nth 1 run) ,(car run) . ,runs)))
       `(,(if (multibyte-string-p object) ?m ?s) ,(if runs (substring-no-properties object) object) . ,(nreverse runs))))
    ((eq object obarray) (list ?O nil (elcdbg--obarray-size object)))
    ((and (not (byte-code-function-p object)) (elcdbg--obarray-p object))
@@ -448,7 +463,8 @@ alist VALUES gives some variables other values in it."
 (defun elcdbg--compile ()
   "Compile the inner loops if this file was loaded as source.
 Otherwise a capture would take ten times as long."
-  (dolist (name '(elcdbg--encode elcdbg--parts elcdbg--symbol elcdbg--char-table elcdbg--obarray-p elcdbg--spell))
+  (dolist (name '(elcdbg--encode elcdbg--parts elcdbg--symbol elcdbg--char-table elcdbg--obarray-p elcdbg--spell
+                                 elcdbg--intervals))
     (unless (or (subrp (symbol-function name)) (byte-code-function-p (symbol-function name)))
       (byte-compile name))))
 
@@ -614,6 +630,7 @@ All else, such as the text of buffers, is as it is now."
 (declare-function dape-evaluate-expression "ext:dape")
 (declare-function dape-request "ext:dape")
 (defvar dape-configs)
+(defvar dape-mime-mode-alist)
 (defvar dape-stepping-granularity)
 
 (defvar elcdbg--expressions nil
@@ -632,7 +649,8 @@ All else, such as the text of buffers, is as it is now."
       (setq defaults `(:program ,(or buffer-file-name (user-error "This buffer has no file; give :program")) ,@defaults)))
     (unless (seq-some (lambda (key) (plist-member configuration key)) '(:expression :keys :replay))
       (setq defaults `(:expression ,(read-string "Expression to debug: " nil 'elcdbg--expressions) ,@defaults)))
-    (setq defaults `(:args ,(vconcat (elcdbg--load-path) elcdbg-flags) ,@defaults))
+    (unless (plist-member configuration :replay)
+      (setq defaults `(:args ,(vconcat (elcdbg--load-path) elcdbg-flags) ,@defaults)))
     (while defaults
       (unless (plist-member configuration (car defaults))
         (setq configuration `(,(car defaults) ,(cadr defaults) ,@configuration)))
@@ -646,7 +664,9 @@ All else, such as the text of buffers, is as it is now."
 
 ;;;###autoload
 (with-eval-after-load 'dape
-  (add-to-list 'dape-configs (elcdbg-dape-configuration)))
+  (add-to-list 'dape-configs (elcdbg-dape-configuration))
+  (add-to-list 'dape-mime-mode-alist '("text/x-emacs-lisp" . emacs-lisp-mode))
+  (add-to-list 'dape-mime-mode-alist '("text/x-elcdbg-listing" . asm-mode)))
 
 (defun elcdbg--open-dape (file flags)
   "Debug the capture FILE with FLAGS in dape, and delete it once it has been read."

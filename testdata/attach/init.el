@@ -4,6 +4,8 @@
       comp-enable-subr-trampolines nil native-comp-enable-subr-trampolines nil
       inhibit-startup-screen t auto-save-default nil create-lockfiles nil
       company-idle-delay nil evil-default-state 'emacs)
+;; As a signal, C-g would hit whatever the server is doing for the test.
+(set-quit-char ?\C-^)
 (defconst used-folder (file-name-directory load-file-name))
 
 (dolist (folder (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa/*"))

@@ -26,7 +26,10 @@ func Budget() uint64 {
 func MostText() int { return int(min(max(Budget()/32, 8<<20), 1<<30)) }
 
 // TooLarge returns the error for a text beyond MostText, to follow its name.
-func TooLarge() error { return fmt.Errorf("is larger than the limit of %d MiB", MostText()>>20) }
+func TooLarge() error { return LargerThan(MostText()) }
+
+// LargerThan is TooLarge for another limit.
+func LargerThan(limit int) error { return fmt.Errorf("is larger than the limit of %d MiB", limit>>20) }
 
 // Live returns the bytes that were in use at the last collection.
 func Live() uint64 { return metric("/gc/heap/live:bytes") }

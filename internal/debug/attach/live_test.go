@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -201,26 +202,35 @@ func refusals(t *testing.T, u used) {
 }
 
 // BenchmarkAttach times how long Emacs is held, and all of attaching up to a machine
-// that has run something, with so many megabytes more of fontified text.
+// that has run something, with so many megabytes more of fontified text. Emacs's
+// processor time tells how much of the wait was for other programs.
 func BenchmarkAttach(b *testing.B) {
 	for _, version := range oracle.Versions {
 		u := startEmacs(b, oracle.Require(b, version))
 		for _, megabytes := range []int{0, 3, 30} {
 			u.ask(fmt.Sprintf(`(with-current-buffer (get-buffer-create "bulk")
 				(buffer-disable-undo)
+				(setq-local inhibit-modification-hooks t)
 				(while (< (buffer-size) %d000000) (insert (propertize "Keyword" 'face 'bold) (make-string 200 ?x) "é\n"))
 				"")`, megabytes))
 			b.Run(fmt.Sprintf("emacs-%d/text-%dMB", version, megabytes), func(b *testing.B) {
 				writer, err := bundle(context.Background(), u.Emacs, b.TempDir())
 				u.must(err)
-				start := time.Now()
+				busy := func() float64 {
+					seconds, err := strconv.ParseFloat(u.ask("(number-to-string (float-time (get-internal-run-time)))"), 64)
+					u.must(err)
+					return seconds
+				}
+				before, start := busy(), time.Now()
 				_, err = u.eval(b.Context(), time.Minute, fmt.Sprintf("(funcall %s %s t)", writer, fileName(filepath.Join(u.home, "capture"))))
 				u.must(err)
-				held := time.Since(start)
+				held, worked := time.Since(start), busy()-before
+				u.copyOf() // The image of this Emacs is now in the cache.
 				for b.Loop() {
 					u.copyOf()("(point)")
 				}
 				b.ReportMetric(held.Seconds(), "s-held")
+				b.ReportMetric(worked, "s-held-cpu")
 			})
 		}
 	}

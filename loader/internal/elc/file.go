@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"elcdbg/internal/base/heap"
+	"elcdbg/loader/internal/image"
 	"elcdbg/vm/lisp"
 )
 
@@ -43,10 +44,8 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, named(path, err)
 	case info.IsDir():
 		return nil, named(path, errors.New("is a folder, not a file"))
-	case info.Size() > int64(heap.MostText()):
-		return nil, named(path, heap.TooLarge())
 	}
-	return readAll(path, file, int(info.Size()))
+	return readAll(path, file, info.Size())
 }
 
 // named puts a file's name, and no system call's, before an error.
@@ -57,26 +56,33 @@ func named(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func readAll(name string, source io.Reader, expected int) ([]byte, error) {
+func readAll(name string, source io.Reader, expected int64) ([]byte, error) {
 	buffered := bufio.NewReader(source)
 	source = buffered
 	var err error
-	magic, _ := buffered.Peek(2) // a read error comes again below
-	zipped := string(magic) == "\x1f\x8b"
+	start, _ := buffered.Peek(16) // a read error comes again below
+	limit := heap.MostText()
+	if image.IsCapture(start) {
+		limit *= 8 // Most of a large one is the text of buffers, which does not grow as it is read.
+	}
+	if expected > int64(limit) {
+		return nil, named(name, heap.LargerThan(limit))
+	}
+	zipped := bytes.HasPrefix(start, []byte("\x1f\x8b"))
 	if zipped {
 		source, err = gzip.NewReader(buffered)
 	}
 	data := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
 	if err == nil {
-		_, err = data.ReadFrom(io.LimitReader(source, int64(heap.MostText())+1))
+		_, err = data.ReadFrom(io.LimitReader(source, int64(limit)+1))
 	}
 	switch {
 	case err != nil && zipped:
 		return nil, named(name, fmt.Errorf("damaged gzip data: %w", err))
 	case err != nil:
 		return nil, named(name, err)
-	case data.Len() > heap.MostText():
-		return nil, named(name, heap.TooLarge())
+	case data.Len() > limit:
+		return nil, named(name, heap.LargerThan(limit))
 	}
 	return data.Bytes(), nil
 }

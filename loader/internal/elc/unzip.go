@@ -11,5 +11,5 @@ func Unzip(name string, data []byte) ([]byte, error) {
 	if !strings.HasSuffix(name, ".gz") {
 		return data, nil
 	}
-	return readAll(name, bytes.NewReader(data), len(data))
+	return readAll(name, bytes.NewReader(data), int64(len(data)))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"elcdbg/internal/base/heap"
 	"elcdbg/vm/lisp"
 )
 
@@ -73,6 +74,8 @@ func captureParts(data []byte) (numbers, texts []byte, err error) {
 		return nil, nil, errors.New("it is damaged: its line ends were changed to CR LF; copy it as a binary file")
 	case fields < 4 || len(body) < size:
 		return nil, nil, errors.New("it is cut short")
+	case int(numberBytes) > heap.MostText():
+		return nil, nil, fmt.Errorf("its list of objects %w; set GOMEMLIMIT higher", heap.TooLarge())
 	case len(body) > size || !bytes.Equal(sum, actual[:]):
 		return nil, nil, errors.New("it is damaged: its checksum is wrong")
 	}

@@ -155,11 +155,13 @@ func (r *restorer) fill(b *text.Buffer, d []lisp.Value) {
 	var spans []lisp.Span
 	end := 1
 	for _, run := range r.items(d[bufferRuns]) {
-		span := lisp.Span{Start: end, End: run.Nth(1).Int() + 1, Plist: run.Nth(2)}
-		if end = span.End; !r.require(run.Nth(1).IsFixnum() && span.Start < end && end <= b.End()) {
+		span := lisp.Span{Start: run.Car().Int() + 1, End: run.Nth(1).Int() + 1, Plist: run.Nth(2)}
+		if !r.require(run.Car().IsFixnum() && run.Nth(1).IsFixnum() && end <= span.Start && span.Start < span.End && span.End <= b.End()) {
 			return
+		} else if end < span.Start {
+			spans = append(spans, lisp.Span{Start: end, End: span.Start})
 		}
-		spans = append(spans, span)
+		spans, end = append(spans, span), span.End
 	}
 	if len(spans) > 0 {
 		b.SetSpans(r.Heap, spans...)
