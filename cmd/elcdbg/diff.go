@@ -170,7 +170,7 @@ func (c *diffCommand) report(cmd *cobra.Command, sides [2]*side, result *diff.Re
 }
 
 func (c *diffCommand) newReport(cmd *cobra.Command, oldTitle, newTitle string) diff.Report {
-	colour := cli.IsTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
+	colour := meter.TakesEscapes(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
 	return diff.Report{Titles: [2]string{oldTitle, newTitle}, Context: c.Context, JSON: c.JSON, Colour: colour}
 }
 

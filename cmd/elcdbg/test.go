@@ -11,6 +11,7 @@ import (
 	"elcdbg/cmd/internal/cli"
 	"elcdbg/cmd/internal/debugger"
 	"elcdbg/internal/analysis/ert"
+	"elcdbg/internal/base/meter"
 	"elcdbg/internal/base/problem"
 	"elcdbg/internal/base/safetext"
 	"elcdbg/loader"
@@ -185,7 +186,7 @@ func (r *testRun) say(lines string) {
 
 // progress replaces the line that says what is running, on a terminal.
 func (r *testRun) progress(line string) {
-	if stderr := r.cmd.ErrOrStderr(); cli.IsTerminal(stderr) {
+	if stderr := r.cmd.ErrOrStderr(); meter.TakesEscapes(stderr) {
 		fmt.Fprintf(stderr, "\r\x1b[K%.70s", safetext.Line(line))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,10 +23,17 @@ type Meter struct {
 	shown    bool
 }
 
+// TakesEscapes reports whether out is a terminal that knows escape sequences. That of
+// Emacs's Compilation mode does not.
+func TakesEscapes(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) &&
+		os.Getenv("TERM") != "dumb" && !strings.HasSuffix(os.Getenv("INSIDE_EMACS"), ",compile")
+}
+
 // New returns a meter that has shown nothing yet. Clear it at the end.
 func New(out io.Writer) *Meter {
-	file, isFile := out.(*os.File)
-	m := &Meter{out: out, terminal: isFile && term.IsTerminal(int(file.Fd())), pause: 2 * time.Second}
+	m := &Meter{out: out, terminal: TakesEscapes(out), pause: 2 * time.Second}
 	if m.terminal {
 		m.pause = 100 * time.Millisecond
 	}
