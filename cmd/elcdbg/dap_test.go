@@ -81,6 +81,17 @@ func TestAdapterByLines(t *testing.T) {
 		}
 		e.is(e.goes("stepBack", thread, "step").at("name"), "adapter-main")
 
+		// A saved run has its own source, which the editor may know by another path.
+		saved := filepath.Join(t.TempDir(), "run")
+		e.ask("evaluate", object{"expression": ":save " + saved, "context": "repl"})
+		r := startAdapter(t).launch(nil, object{"replay": saved})
+		r.ask("setBreakpoints", object{"source": object{"path": filepath.Join(t.TempDir(), "adapter.el")}, "lines": []int{14}})
+		served := r.goes("configurationDone", nil, "breakpoint").at("source")
+		original, _ := os.ReadFile(path)
+		r.is(strings.TrimSpace(r.ask("source", object{"source": served.any}).at("content").String()), strings.TrimSpace(string(original)))
+		r.ask("setBreakpoints", object{"source": served.any, "lines": []int{7}})
+		r.is(r.goes("continue", thread, "breakpoint").at("line"), "7")
+
 		// A restart compiles the source again, and keeps the breakpoints.
 		e.ask("setBreakpoints", object{"source": object{"path": path}, "lines": []int{15}})
 		text, _ := os.ReadFile(path)
@@ -155,6 +166,19 @@ func TestAdapterByInstructions(t *testing.T) {
 	e.await("terminated")
 	e.ask("disconnect", nil)
 	e.exits(0)
+}
+
+func TestAdapterReplaysWhatItSaved(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "my run.elcrun")
+	e := startAdapter(t).launch(nil, slug(`(slug-make (list "a" "b"))`))
+	e.goes("configurationDone", nil, "entry")
+	e.ask("evaluate", object{"expression": ":save " + saved, "context": "repl"})
+
+	e = startAdapter(t).launch(nil, object{"replay": saved, "stopOnEntry": true})
+	e.ask("setFunctionBreakpoints", object{"breakpoints": []object{{"name": "joiner-join"}}})
+	e.is(e.goes("configurationDone", nil, "entry").at("name"), "slug-make")
+	e.is(e.variables(e.scope(e.goes("continue", thread, "function breakpoint"), stack)).each("value"), `("a" "b")`)
+	e.is(e.goes("stepBack", instruction, "step").at("name"), "slug-make")
 }
 
 func TestAdapterValuesAndErrors(t *testing.T) {

@@ -95,6 +95,8 @@ func launch(parent *cobra.Command, common cli.Flags, dir string, args []string, 
 		return config, fmt.Errorf("only one program can be debugged, not %q", args)
 	case d.batch || len(d.inputs) > 0:
 		return config, errors.New("--batch, -c and -x are not for an editor; type commands in its console, after a colon")
+	case d.Flags.Record != "":
+		return config, errors.New(`--record is not for an editor; type ":save FILE" in its console`)
 	case d.isIdle(args):
 		return config, errors.New(`nothing to debug; give "program", "expression", "keys", "capture" or "replay"`)
 	}

@@ -155,10 +155,14 @@ func (d *debuggee) setLineBreakpoints(a protocol.SetBreakpointsArguments) (proto
 			a.Breakpoints = append(a.Breakpoints, protocol.SourceBreakpoint{Line: line})
 		}
 	}
-	group, place := "file "+d.pathOf(a.Source), func(line int) (breakpoints.Spec, error) {
-		return breakpoints.Spec{Kind: breakpoints.Line, Name: d.pathOf(a.Source), Line: line}, nil
+	file, isSaved := d.files[a.Source.SourceReference]
+	if !isSaved {
+		file.path = d.pathOf(a.Source)
 	}
-	if a.Source.SourceReference > 0 {
+	group, place := fmt.Sprint("file ", isSaved, file.path), func(line int) (breakpoints.Spec, error) {
+		return breakpoints.Spec{Kind: breakpoints.Line, Name: file.path, Line: line}, nil
+	}
+	if a.Source.SourceReference > 0 && !isSaved {
 		code, err := d.codeOf(a.Source.SourceReference)
 		if err != nil {
 			return protocol.SetBreakpointsResponseBody{}, err

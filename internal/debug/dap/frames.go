@@ -75,7 +75,7 @@ func (d *debuggee) stackFrame(n int, site view.Site) protocol.StackFrame {
 	}
 	frame.InstructionPointerReference = address(d.listingOf(site.Name), site.PC)
 	if form := site.Form; site.Path != "" {
-		frame.Source, frame.Line, frame.EndLine = d.sourceAt(site.Path), d.theirLine(form.Line), d.theirLine(form.EndLine)
+		frame.Source, frame.Line, frame.EndLine = d.sourceFile(site.Path, site.Lines), d.theirLine(form.Line), d.theirLine(form.EndLine)
 		frame.Column, frame.EndColumn = d.theirColumn(site.Lines[form.Line-1], form.Column), d.theirColumn(site.Lines[form.EndLine-1], form.EndColumn)
 	} else {
 		frame.Source, frame.Line, frame.Column = d.listingSource(site.Name), d.theirLine(lineOfInstruction(site.Index)), d.theirColumn("", 0)

@@ -3,6 +3,7 @@ package dap
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,13 @@ import (
 type listings struct {
 	names   []string
 	numbers map[string]int
+	// files are the source files of a saved run, by their numbers.
+	files map[int]savedFile
+}
+
+type savedFile struct {
+	path  string
+	lines []string
 }
 
 // pcBits is more than any pc needs, so the addresses around a function are no other's.
@@ -38,6 +46,17 @@ func (l *listings) forgetListings() { l.numbers = nil }
 
 func (l *listings) listingSource(name string) *protocol.Source {
 	return &protocol.Source{Name: safetext.Line(name) + " (byte-code)", SourceReference: l.listingOf(name), Origin: "byte-code"}
+}
+
+// sourceFile returns the source with some lines. That of a saved run is served from the run,
+// as a file of that name here may be missing, or another.
+func (d *debuggee) sourceFile(path string, lines []string) *protocol.Source {
+	if d.files == nil {
+		return d.sourceAt(path)
+	}
+	number := d.listingOf("\x00" + path) // which is no function's name
+	d.files[number] = savedFile{path, lines}
+	return &protocol.Source{Name: safetext.Line(filepath.Base(path)), SourceReference: number, Origin: "saved run"}
 }
 
 func (l *listings) nameOf(number int) (string, error) {
@@ -76,6 +95,9 @@ func spell(line view.Line) string {
 func (d *debuggee) source(a protocol.SourceArguments) (body protocol.SourceResponseBody, err error) {
 	if a.Source != nil && a.Source.SourceReference != 0 {
 		a.SourceReference = a.Source.SourceReference
+	}
+	if file, ok := d.files[a.SourceReference]; ok {
+		return protocol.SourceResponseBody{Content: strings.Join(file.lines, "\n"), MimeType: "text/x-emacs-lisp"}, nil
 	}
 	code, err := d.codeOf(a.SourceReference)
 	if err != nil {
@@ -140,7 +162,7 @@ func (d *debuggee) disassemble(a protocol.DisassembleArguments) (body disassembl
 			line := code.Lines[i]
 			in.Address, in.Instruction, in.Symbol = address(number, line.PC), spell(line), safetext.Line(name)
 			if in.Location, in.Line = d.listingSource(name), d.theirLine(lineOfInstruction(i)); line.Form.Line > 0 {
-				in.Location, in.Line = d.sourceAt(code.Source.Path), d.theirLine(line.Form.Line)
+				in.Location, in.Line = d.sourceFile(code.Source.Path, code.Source.Lines), d.theirLine(line.Form.Line)
 			}
 		}
 	}

@@ -112,7 +112,9 @@ func (s *server) start(r request, l launch) {
 	}
 	config.Host, config.Log, config.Source, config.Wait = s.wire, s.Notice, true, true
 	s.launched, s.runner, s.threads, s.terminated = l, session.NewRunner(config), nil, false
-	s.debuggee = newDebuggee(s.runner.Session, s.client, l)
+	if s.debuggee = newDebuggee(s.runner.Session, s.client, l); config.Saved != nil {
+		s.debuggee.files = map[int]savedFile{}
+	}
 	s.waiting = append(s.waiting, &job{
 		work: func(d *debuggee) error { return d.Start() },
 		done: func(err error) {

@@ -59,14 +59,27 @@ func (p *Program) FindCompiled(source string) (compiled string, err error) {
 	return "", err
 }
 
+// findSaved takes the file whose name ends most like source, as the run may be from another computer.
 func (p *Program) findSaved(source string) (compiled string, err error) {
-	for _, compiled := range slices.Sorted(maps.Keys(p.Maps.Saved)) {
-		if name := filepath.Clean(strings.TrimSuffix(p.Maps.Saved[compiled].File, ".gz")); name == source ||
-			strings.HasSuffix(name, string(filepath.Separator)+source) {
-			return compiled, nil
+	parts := func(name string) []string {
+		parts := strings.FieldsFunc(strings.TrimSuffix(name, ".gz"), func(c rune) bool { return c == '/' || c == '\\' })
+		slices.Reverse(parts)
+		return parts
+	}
+	wanted, best := parts(source), 0
+	for _, key := range slices.Sorted(maps.Keys(p.Maps.Saved)) {
+		saved, alike := parts(p.Maps.Saved[key].File), 0
+		for alike < min(len(saved), len(wanted)) && saved[alike] == wanted[alike] {
+			alike++
+		}
+		if alike > best {
+			compiled, best = key, alike
 		}
 	}
-	return "", fmt.Errorf("%s: %w", source, errNotSaved)
+	if best == 0 {
+		return "", fmt.Errorf("%s: %w", source, errNotSaved)
+	}
+	return compiled, nil
 }
 
 // SettleLine moves a breakpoint on a line to where there is code.

@@ -109,7 +109,7 @@ func (s *Session) ToggleCounts() (bool, error) {
 // UseSource has source maps built from now on, as they are needed, and tries
 // again those that failed. The error says why the code in view has no source.
 func (s *Session) UseSource() error {
-	if s.config.MapOf == nil {
+	if s.config.MapOf == nil && s.config.Saved == nil {
 		return errors.New("there is no source for this program")
 	}
 	p := s.program()
