@@ -9,7 +9,7 @@ import (
 
 // specHelp describes the places that a breakpoint can have.
 var specHelp = [][]string{
-	{"NAME", "a function's entry; for a primitive, also its opcode"},
+	{"NAME", "a function's entry; for a primitive, also its opcode. It may be a glob, such as `evil-*`"},
 	{"fn:NAME", "the same, whatever the name looks like"},
 	{"NAME+PC", "one instruction"},
 	{"op:MNEMONIC", "an opcode in the file's code, or a glob such as `op:goto*`"},
@@ -17,6 +17,7 @@ var specHelp = [][]string{
 	{"signal[:CONDITION]", "an error, even one that is handled"},
 	{"throw[:TAG]", "a throw"},
 	{"mutation", "a change to an object that belongs to a constants vector"},
+	{"change:EXPR", "a change to the value of EXPR, or to a part of that"},
 	{"... in FUNCTION", "only in that function and its lambdas; `in *` is all code"},
 	{"... hit N", "from the Nth hit on; only those that meet the condition count"},
 	{"... if EXPR", "only if EXPR is not nil"},
