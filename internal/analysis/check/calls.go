@@ -58,6 +58,7 @@ var callers = map[string]struct {
 
 func (s *scanner) noteCall(step flow.Step) {
 	v := step.Value
+	s.in.family.waits = s.in.family.waits || waiters[v.Name]
 	if step.Callee == nil {
 		s.opcodes[v.Name] = true
 		s.in.family.makesList = s.in.family.makesList || v.Name == "list"
@@ -323,7 +324,7 @@ func (j *judge) checkMissing(c call, name string, elsewhere []*definition) {
 	if j.source != nil {
 		declaredIn, declared = j.source.Functions[name]
 	}
-	doubt := protection == handled || j.unverifiable()
+	doubt := protection == handled || j.unverifiable() || isOfOtherBuilds(name)
 	if inner, isSetter := placeOfSetter(name); isSetter && len(elsewhere) == 0 {
 		j.reportSetter(c, inner, doubt)
 		return

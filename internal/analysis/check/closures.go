@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"elcdbg/internal/analysis/check/flow"
@@ -175,7 +174,7 @@ func (j *judge) checkCaptures() {
 		if j.hasVariable(c.name, j.reached) || j.source != nil && j.source.Variables[c.name] {
 			continue
 		}
-		waits := c.how != "is returned" && slices.ContainsFunc(j.calls, func(other call) bool { return other.in.family == c.in.family && waiters[other.name] })
+		waits := c.how != "is returned" && c.in.family.waits
 		j.report(c.place(outline.Named, 0), needsLexical, Warning.unless(waits),
 			"this lambda %s, and uses %s, which is unbound by the time it is called, as the file has dynamic binding (void-variable). %s",
 			c.how, c.name, cure).because("cookie")

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"regexp"
+
 	"elcdbg/loader"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -82,3 +84,8 @@ func (e *fresh) names(cell lisp.Cell) (list []string) {
 	}
 	return list
 }
+
+var optionalPart = regexp.MustCompile(`^(x|w32|ns|mac|pgtk|haiku|android|msdos|xwidget|image|imagemagick|fontset|fringe|scroll-bar|tool-bar|lcms|inotify|kqueue|gfile)-|-(fontset|fringe)(-|$)`)
+
+// isOfOtherBuilds reports whether a name is like those that Emacs has only on some system, or if it is built with some library.
+func isOfOtherBuilds(name string) bool { return optionalPart.MatchString(name) }

@@ -174,7 +174,7 @@ func (j *judge) isCalledToRun(name string) bool {
 // checkSettings reports the top-level forms that set a variable for a macro that comes after them.
 func (j *judge) checkSettings(macro, variable string, forms []int32) {
 	for _, setting := range j.source.Settings {
-		if setting.Name == variable && setting.Form < int(forms[len(forms)-1]) {
+		if setting.Name == variable && !isCompilers(variable) && setting.Form < int(forms[len(forms)-1]) {
 			j.reportSetting(setting.Form, variable, variable, macro)
 		}
 	}

@@ -166,6 +166,7 @@ type family struct {
 	mentioned bool
 	loads     []string // as it runs
 	command   bool
+	waits     bool // it calls one of the waiters
 }
 
 // routine is a code object, or a top-level form that was not compiled.

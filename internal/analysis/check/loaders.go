@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 )
 
 // loaders knows which functions of a unit load which libraries as they run.
@@ -85,7 +86,7 @@ func (j *judge) checkLoadedBy(c call, list []*definition) {
 		return
 	}
 	_, declared := j.source.Functions[c.name]
-	doubt := declared || j.blind || j.loadedFirst(home) || j.comesWithDeclared(home) || j.mayBeLoadedByName(home) ||
+	doubt := declared || j.blind || j.loadedFirst(home) || j.comesWithDeclared(home) || j.mayBeLoadedByName(home) || j.isPartOfLoaded(home) ||
 		!j.written[entry.owner].Cookie && j.isUsedElsewhere(entry.owner)
 	j.report(c.place(), missingRequire, Warning.unless(doubt),
 		"%s is from %s, which only other functions load, such as %s; they need not have run when %s is called (void-function). Add (require '%[2]s) there, or at top level.",
@@ -96,6 +97,17 @@ func (j *judge) checkLoadedBy(c call, list []*definition) {
 func (j *judge) isUsedElsewhere(name string) bool {
 	for _, u := range j.units {
 		if u != j.unit && u.source != nil && u.source.Heads[name] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// isPartOfLoaded reports whether l is, as dired-aux is, a part of a library of Emacs that is
+// loaded. The commands of that library load its parts, and make the state that they work on.
+func (j *judge) isPartOfLoaded(l *library) bool {
+	for other := range j.loaded {
+		if j.isBundled(l) && strings.HasPrefix(l.name, other.name+"-") {
 			return true
 		}
 	}

@@ -189,8 +189,24 @@ func (s *scanner) mutated(step flow.Step, object *flow.Value, m mutation) {
 		s.spoilt[c.text] = severity == Warning
 		// Code that runs once has no later call to spoil.
 		at := s.use(m.by, step).place(outline.Compared, 0)
-		s.report(at, mutatedConstant, severity.unless(s.in.loadTime), "%s changes the constant %s%s", m.by, c.text, mutationAdvice(c))
+		s.report(at, mutatedConstant, severity.unless(s.in.loadTime || isSameEachTime(step.Value)), "%s changes the constant %s%s", m.by, c.text, mutationAdvice(c))
 	}
+}
+
+// isSameEachTime reports whether a call takes properties from a string, or gives it fixed ones.
+func isSameEachTime(call *flow.Value) bool {
+	switch call.Name {
+	case "put-text-property":
+		return isFixed(call.Arg(2), farthestOrigin) && isFixed(call.Arg(3), farthestOrigin)
+	case "add-text-properties", "set-text-properties":
+		return isFixed(call.Arg(2), farthestOrigin)
+	}
+	return call.Name == "remove-text-properties"
+}
+
+func isFixed(v *flow.Value, depth int) bool {
+	return v.Kind == flow.Literal || depth > 0 && (v.Calls("list") || v.Calls("cons")) &&
+		!slices.ContainsFunc(v.Args, func(arg *flow.Value) bool { return !isFixed(arg, depth-1) })
 }
 
 var constructors = map[lisp.Kind]string{

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -27,6 +29,10 @@ type rebuild struct {
 	// changes and fresh are set if the build is not the compiled file.
 	changes *diff.Result
 	fresh   *unit
+	// before is what the files that come before it in its folder require.
+	before []string
+	// inCompany holds the changed definitions that come out as they are if more is loaded.
+	inCompany map[string]bool
 	// whole, if set, says why the two cannot be held against each other.
 	whole string
 	err   error
@@ -49,6 +55,7 @@ func (c *Checker) recompile(ctx context.Context, results []*Result, options comp
 			b, stage := &rebuild{Result: r}, <-stages
 			defer func() { stages <- stage }()
 			if b.err = ctx.Err(); b.err == nil && r.unit.source != nil && !r.unit.isDescription() {
+				b.before = c.requiredBefore(r.unit)
 				b.err = b.do(ctx, c.world, stage, options)
 			}
 			return b
@@ -94,8 +101,51 @@ func (b *rebuild) do(ctx context.Context, w *world, stage *rehearsal.Stage, opti
 	}
 	if changes := b.changesFrom(old, built.File); changes.Differs() {
 		b.changes, b.fresh = changes, w.readUnit(built.File)
+		b.tryCompany(ctx, stage, old)
 	}
 	return nil
+}
+
+func (c *Checker) requiredBefore(u *unit) (features []string) {
+	for _, other := range c.units {
+		if other.source != nil && other.key < u.key && filepath.Dir(other.key) == filepath.Dir(u.key) {
+			features = slices.Concat(features, other.source.Requires, other.source.CompileRequires)
+		}
+	}
+	return features
+}
+
+// tryCompany builds the source as a package manager does, after its siblings in one Emacs,
+// and then as its author does, with the file itself loaded.
+func (b *rebuild) tryCompany(ctx context.Context, stage *rehearsal.Stage, old *loader.Contents) {
+	b.inCompany = map[string]bool{}
+	left := changedOwners(b.changes)
+	for _, itself := range []bool{false, true} {
+		if len(left) == 0 || !itself && b.before == nil {
+			continue
+		}
+		if built := stage.BuildAfter(ctx, b.Source, b.before, itself); built != nil {
+			still := changedOwners(b.changesFrom(old, built))
+			maps.DeleteFunc(left, func(owner string, _ bool) bool {
+				b.inCompany[owner] = !still[owner]
+				return !still[owner]
+			})
+		}
+	}
+}
+
+// changedOwners has "" for the top-level forms that are not compiled.
+func changedOwners(changes *diff.Result) map[string]bool {
+	owners := map[string]bool{}
+	for _, p := range changes.Pairs {
+		if owner, _, _ := strings.Cut(p.Function().Name, "/"); p.Changed() {
+			owners[owner] = true
+		}
+	}
+	if slices.ContainsFunc(changes.Forms, diff.Row.Changed) {
+		owners[""] = true
+	}
+	return owners
 }
 
 // changesFrom leaves out the name of the source, which macros record wherever it is built.
@@ -228,7 +278,7 @@ func (j *judge) causeOfChange(b *rebuild, owner string, harm []Finding) (cause, 
 		return harmCause, "this is right, but only since more was loaded when it was built than the file requires. Built alone, it would break: " + harm[i].Message, Hint
 	}
 	for _, use := range b.report.Uses {
-		if home := j.libraries[keyOf(use.Home)]; inOwner(use.Cause) && home != nil && home != j.library && j.changedSince(home) {
+		if home := j.libraries[keyOf(use.Home)]; inOwner(use.Cause) && home != nil && home != j.library && j.changedSince(home) && !b.inCompany[owner] {
 			return home.key, fmt.Sprintf("It holds an earlier expansion of %s, from %s, which has changed since. Recompile the file.", use.Macro, home.name), Warning
 		}
 	}
@@ -241,6 +291,9 @@ func (j *judge) causeOfChange(b *rebuild, owner string, harm []Finding) (cause, 
 	if name, home := j.inlinedOnlyInOld(b.fresh, owner); home != nil {
 		return "inlined " + home.key, fmt.Sprintf("%s was inlined, as %s was loaded when this was built, and the file does not require it. That does no harm until %[2]s changes.",
 			name, home.name), Hint
+	}
+	if b.inCompany[owner] {
+		return "company", "It is as it would be built with the file, or the rest of its folder, loaded; so the source has not changed.", Hint
 	}
 	for _, use := range b.report.Uses {
 		if home := j.libraries[keyOf(use.Home)]; inOwner(use.Cause) && home != nil && home != j.library {

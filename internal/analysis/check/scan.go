@@ -162,9 +162,10 @@ func (s *scanner) visit(step flow.Step) {
 	v := step.Value
 	switch step.Action {
 	case flow.Call:
-		s.modernize(step)
+		if !s.modernize(step) {
+			s.noteCall(step)
+		}
 		s.noteDefinition(step)
-		s.noteCall(step)
 		s.noteStructure(step)
 		s.noteMutation(step)
 		s.noteComparison(step)
@@ -217,14 +218,16 @@ func functionIn(v *flow.Value) (lisp.Value, bool) {
 	return v.Literal, v.Literal.Is(lisp.KindFunc)
 }
 
-// modernize turns a closure as Emacs 24 to 27 make it into a call of make-closure.
-func (s *scanner) modernize(step flow.Step) {
+// modernize turns a closure as Emacs 24 to 27 make it into a call of make-closure, and reports whether it did.
+func (s *scanner) modernize(step flow.Step) bool {
 	if v := step.Value; v.Calls("make-byte-code") && v.Arg(1).Literal.IsString() {
 		if f := s.contents.WithCode(v.Arg(1).Literal.Str()); f != nil {
 			s.entries[f.Object] = flow.Entry{Guards: step.Guards}
 			v.Name, v.Args = "make-closure", append([]*flow.Value{{Kind: flow.Literal, Literal: f.Object}}, v.Arg(2).Arg(0).Args...)
+			return true
 		}
 	}
+	return false
 }
 
 // noteClosure passes on to a lambda the constants that it captures.

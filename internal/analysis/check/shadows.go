@@ -74,12 +74,16 @@ func (w *world) compareCopies(first, hidden string) (how string, _ Severity) {
 	if bytes.Equal(a, b) {
 		return "", ""
 	}
-	w.read([]string{first, hidden})
+	w.readAll([]string{first})
+	w.read([]string{hidden})
 	mine, theirs := w.libraries[keyOf(first)], w.libraries[keyOf(hidden)]
+	parts := w.viewOf(mine).loaded // a library may be a front for others
 	shared := slices.ContainsFunc(theirs.offers, func(d *definition) bool {
-		return slices.ContainsFunc(w.functions[d.name], func(other *definition) bool { return other.library == mine })
+		return slices.ContainsFunc(w.functions[d.name], func(other *definition) bool { return other.library != theirs && parts[other.library] })
 	})
 	switch old, newer := versionIn(a), versionIn(b); {
+	case strings.HasSuffix(mine.name, "-autoloads"): // those are loaded by their full names
+		return "", ""
 	case !shared && len(theirs.offers) > 0:
 		return "which is another library of that name", Warning.unless(!w.isBundled(theirs) && !w.isRequired(theirs.name))
 	case old != "" && newer != "" && compareVersions(old, newer) < 0:

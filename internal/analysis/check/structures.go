@@ -148,6 +148,11 @@ func (j *judge) checkPlainStructures() {
 			if d.slot.kept == "list" {
 				has = f.listIndexes
 			}
+			for _, x := range j.slots { // a library built with no safety has plain accessors for what its callers check
+				if x.in.family == f {
+					has |= 1 << x.slot.index
+				}
+			}
 			others := has
 			for _, other := range named[f] {
 				others &^= 1 << other.slot.index
@@ -230,12 +235,18 @@ func (j *judge) accessorMeant(x slotUse, home *library, used map[slot]bool) (mea
 		for _, d := range j.functions[name] {
 			switch {
 			case d.library != home || d.slot.structure != x.slot.structure:
-			case d.slot == x.slot:
+			case d.slot.index == x.slot.index:
 				return nil
-			case !used[d.slot] && x.in.family.otherIndexes>>d.slot.index&1 == 0 && meant == nil:
+			case !used[slot{structure: d.slot.structure, index: d.slot.index}] && x.in.family.otherIndexes>>d.slot.index&1 == 0 && meant == nil &&
+				j.isInlinedIn(x.in.family.owner, name):
 				meant = d
 			}
 		}
 	}
 	return meant
+}
+
+// isInlinedIn reports whether the source of a definition has a call of a function, and its code has none.
+func (j *judge) isInlinedIn(owner, function string) bool {
+	return !j.callsFrom(owner)[function] && slices.ContainsFunc(j.source.Heads[function], func(form int32) bool { return j.source.Owners[form-1] == owner })
 }

@@ -155,7 +155,10 @@ func (j *judge) callsInto(owner string, l *library) bool {
 				j.callees[owner] = map[*library]bool{}
 			}
 			for _, d := range j.functions[c.name] {
-				j.callees[owner][d.library] = true
+				// A library that puts its own function in the place of one of Emacs's is not called into by all.
+				if own := j.emacs.function(c.name); own == nil || own.kind == isAutoload {
+					j.callees[owner][d.library] = true
+				}
 			}
 		}
 	}
@@ -183,6 +186,7 @@ func (j *judge) checkVariables() {
 // checkFree reports a variable that neither the file nor what it loads defines.
 func (j *judge) checkFree(a access, doubt bool) {
 	at, declared := a.place(outline.Named, 0), j.source != nil && j.source.Variables[a.name]
+	doubt = doubt || isOfOtherBuilds(a.name)
 	homes := j.librariesThat(defines|mayDefine, a.name)
 	if !strings.Contains(a.name, "-") { // Any table of keywords has such words.
 		homes = j.librariesThat(defines, a.name)

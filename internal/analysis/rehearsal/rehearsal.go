@@ -115,8 +115,30 @@ func (s *Stage) Run(ctx context.Context, source string, compiled *loader.File, l
 	}
 	t := trial{Stage: s, ctx: ctx, source: filepath.ToSlash(source), Report: new(Report)}
 	t.compareLoads(compiled)
-	t.compile()
+	w := t.watch(t.source, true)
+	w.settings = t.settings
+	t.Built = t.compile()
+	w.stop()
+	t.Reads, t.Uses, t.Late = w.reads, w.uses, w.late
 	return t.Report, ctx.Err()
+}
+
+// BuildAfter compiles the source of the last Run once more, as an Emacs would that has
+// some features and, with itself, that source loaded. It returns nil if that fails.
+func (s *Stage) BuildAfter(ctx context.Context, source string, features []string, itself bool) *loader.File {
+	source, err := filepath.Abs(source)
+	if err != nil {
+		return nil
+	}
+	t := trial{Stage: s, ctx: ctx, source: filepath.ToSlash(source)}
+	s.rewind()
+	for _, feature := range features {
+		_ = s.run(ctx, func() error { return s.require(feature) }) // then that Emacs went without it too
+	}
+	if itself && s.run(ctx, t.load) != nil {
+		return nil
+	}
+	return t.compile()
 }
 
 // trial is the rehearsal of one file.
@@ -129,13 +151,15 @@ type trial struct {
 	settings map[State][]setting
 }
 
+func (t *trial) load() error {
+	_, err := t.m.CallPrimitive("load", lisp.Str(t.source), lisp.Nil, lisp.T, lisp.T)
+	return err
+}
+
 // loadSource returns each state that the source changes, with its value.
 func (t *trial) loadSource() ([]outcome, error) {
 	w := t.watch(t.source, false)
-	err := t.run(t.ctx, func() error {
-		_, err := t.m.CallPrimitive("load", lisp.Str(t.source), lisp.Nil, lisp.T, lisp.T)
-		return err
-	})
+	err := t.run(t.ctx, t.load)
 	w.stop()
 	outcomes := w.outcomes()
 	t.settings = w.settings
@@ -209,19 +233,17 @@ const compileSource = `
         (insert-file-contents-literally output)
         (buffer-string)))))`
 
-func (t *trial) compile() {
-	w, text := t.watch(t.source, true), lisp.Nil
-	w.settings = t.settings
+func (t *trial) compile() (built *loader.File) {
+	text := lisp.Nil
 	err := t.run(t.ctx, func() (err error) {
-		if _, err = t.m.Call(t.m.Intern("require"), t.m.Intern("bytecomp")); err == nil {
+		if err = t.require("bytecomp"); err == nil {
 			output := filepath.ToSlash(filepath.Join(os.TempDir(), "elcdbg-rehearsal.elc"))
 			text, err = t.call(compileSource, lisp.Str(t.source), lisp.Str(output))
 		}
 		return err
 	})
-	w.stop()
-	t.Reads, t.Uses, t.Late = w.reads, w.uses, w.late
 	if err == nil && text.IsString() {
-		t.Built, _ = loader.ParseFile(t.source, text.Str().Bytes()) // or else there is none
+		built, _ = loader.ParseFile(t.source, text.Str().Bytes()) // or else there is none
 	}
+	return built
 }

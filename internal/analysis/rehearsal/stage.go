@@ -128,12 +128,14 @@ func (s *Stage) stepsTo(source string, leading []string, options compile.Options
 	slices.Sort(packages)
 	steps := []step{furnish(packages, autoloads, nil), furnish(append(given, home), nil, options.Libraries)}
 	for _, feature := range leading {
-		steps = append(steps, step{feature, func() error {
-			_, err := s.m.Call(s.m.Intern("require"), s.m.Intern(feature))
-			return err
-		}})
+		steps = append(steps, step{feature, func() error { return s.require(feature) }})
 	}
 	return steps, nil
+}
+
+func (s *Stage) require(feature string) error {
+	_, err := s.m.Call(s.m.Intern("require"), s.m.Intern(feature))
+	return err
 }
 
 func (s *Stage) start() (err error) {

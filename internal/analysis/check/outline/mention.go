@@ -34,7 +34,11 @@ func (w *walker) noteHead(head string, form lisp.Value, c context) {
 	}
 	first := form.Nth(1)
 	if c.folded && !plainHeads[head] {
-		w.Folded = append(w.Folded, w.mention(subjectOf(first), head))
+		subject := ""
+		if first.IsString() || first.Car().Name() == "quote" || first.Car().Name() == "function" {
+			subject = subjectOf(first)
+		}
+		w.Folded = append(w.Folded, w.mention(subject, head))
 	}
 	if !c.deferred && !c.compiler {
 		w.noteSettings(head, form)

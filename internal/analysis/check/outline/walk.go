@@ -74,7 +74,7 @@ func (w *walker) code(form lisp.Value, c context) {
 		}
 		inner.holdsValue = c.holdsValue || inner.deferred || kinds[head] == Variable
 		if specs, binds := Binds(form); binds {
-			w.scope(specs, form.Cdr().Cdr(), inner)
+			w.scope(specs, form.Cdr().Cdr(), inner, testing[head])
 		} else if head == "" {
 			w.all(form, inner)
 		} else {
@@ -172,13 +172,16 @@ func (w *walker) covers(name string) bool {
 	return w.declared[name] == everywhere || w.declared[name] == len(w.forms)
 }
 
-func (w *walker) scope(specs []lisp.Value, body lisp.Value, c context) {
+// testing are the forms that test each variable that they bind.
+var testing = setOf("when-let", "if-let", "when-let*", "if-let*", "and-let*", "while-let", "-when-let", "-if-let")
+
+func (w *walker) scope(specs []lisp.Value, body lisp.Value, c context, used bool) {
 	outside := len(w.open)
 	for _, spec := range specs {
 		w.all(spec.Cdr(), c)
 		if name := Bound(spec); name != "" && !c.compileTime && len(w.open) < deepest {
 			w.open = append(w.open, len(w.Bindings))
-			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner, Declared: w.covers(name), Callee: firstCallee(body)})
+			w.Bindings = append(w.Bindings, Binding{Name: name, Owner: w.owner, Used: used, Declared: w.covers(name), Callee: firstCallee(body)})
 		}
 	}
 	w.all(body, c)

@@ -1,0 +1,17 @@
+;;; panel-parts.el --- dynamic binding, used rightly
+
+(require 'cl-lib)
+
+(cl-defstruct panel-pane title width height)
+
+(defun panel-parts-count ()
+  (let ((real (symbol-function 'panel-parts-log)) (count 0))
+    (fset 'panel-parts-log (lambda (_) (setq count (1+ count))))
+    (unwind-protect (panel-parts-log "x") (fset 'panel-parts-log real))
+    count))
+
+(defun panel-parts-log (text) text)
+
+(defun panel-parts-shown-p () (bound-and-true-p shown))
+
+(provide 'panel-parts)
