@@ -18,6 +18,8 @@ import (
 type bench struct {
 	emacs, elcdbg string
 	dash          string // dash.el
+	elpa          string // that holds Evil, Company and Magit
+	native        bool
 	dir           string // for what the benchmark makes
 	rounds        int
 	processor     bool
@@ -29,6 +31,8 @@ func main() {
 	flag.StringVar(&b.emacs, "emacs", "emacs", "the Emacs to compare with, 29 or later")
 	flag.StringVar(&b.elcdbg, "elcdbg", "", "the program to measure (default: a build of this tree)")
 	flag.StringVar(&b.dash, "dash", "", "the dash.el to compile (default: that of Debian's elpa-dash)")
+	flag.StringVar(&b.elpa, "elpa", "/usr/share/emacs/site-lisp/elpa", "a `folder` of compiled packages, with Evil, Company and Magit")
+	flag.BoolVar(&b.native, "native", true, "compare with Emacs's native code too")
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each side runs")
 	flag.BoolVar(&b.processor, "cpu", false, "compare processor time, which a busy machine disturbs less")
 	flag.TextVar(b.only, "only", b.only, "measure the rows whose names match this `regexp`")
@@ -54,18 +58,22 @@ func (b *bench) run() (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%-22s %9s %9s %6s %9s %9s %6s\n", "", "ours", "peer", "ratio", "ours", "peer", "ratio")
+	fmt.Printf("%-22s %9s %9s %6s %9s %9s %6s %6s\n", "", "ours", "peer", "ratio", "ours", "peer", "ratio", "native")
 	product, kernels := 1.0, 0.0
 	for _, row := range rows {
 		if !b.only.MatchString(row.name) {
 			continue
 		}
-		ours, peer, err := b.measure(row)
+		costs, err := b.measure(row)
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
-		fmt.Printf("%-22s %7.3f s %7.3f s %6.2f %6.0f MB %6.0f MB %6.2f\n", row.name,
-			ours.seconds, peer.seconds, ours.seconds/peer.seconds, ours.megabytes, peer.megabytes, ours.megabytes/peer.megabytes)
+		ours, peer, native := costs[0], costs[1], ""
+		if len(costs) > 2 {
+			native = fmt.Sprintf(" %6.2f", ours.seconds/costs[2].seconds)
+		}
+		fmt.Printf("%-22s %7.3f s %7.3f s %6.2f %6.0f MB %6.0f MB %6.2f%s\n", row.name,
+			ours.seconds, peer.seconds, ours.seconds/peer.seconds, ours.megabytes, peer.megabytes, ours.megabytes/peer.megabytes, native)
 		if strings.HasPrefix(row.name, "kernel ") {
 			product, kernels = product*ours.seconds/peer.seconds, kernels+1
 		}

@@ -17,10 +17,14 @@ import (
 	"elcdbg/internal/dev/oracle"
 )
 
-// A row is two command lines that do the same work.
+// A row is command lines that do the same work.
 type row struct {
 	name       string
 	ours, peer []string
+	native     []string   // may be nil
+	first      [][]string // are run once, before the others
+	// whole says that our time is that of the process, as a replay prints recorded times.
+	whole bool
 	// unlike says that the two print different things by design.
 	unlike bool
 }
@@ -31,27 +35,36 @@ type cost struct{ seconds, megabytes float64 }
 // start-up, which would favour us.
 var timed = regexp.MustCompile(`bench (\S+) (\S+) (\w+)`)
 
-// measure returns the median costs of both sides, which take turns to go first.
-func (b *bench) measure(r row) (ours, peer cost, err error) {
-	var costs [2][]cost
+// measure returns the median costs of ours, the peer and any native peer, which take
+// turns to go first.
+func (b *bench) measure(r row) (medians []cost, err error) {
+	for _, line := range r.first {
+		if _, _, err := b.once(line, false); err != nil {
+			return nil, err
+		}
+	}
+	lines := slices.DeleteFunc([][]string{r.ours, r.peer, r.native}, func(line []string) bool { return line == nil })
+	costs, answers := make([][]cost, len(lines)), make([]string, len(lines))
 	for round := range b.rounds {
-		var answers [2]string
-		for turn := range 2 {
-			side := (round + turn) % 2
-			c, answer, err := b.once([][]string{r.ours, r.peer}[side])
+		for turn := range lines {
+			side := (round + turn) % len(lines)
+			c, answer, err := b.once(lines[side], r.whole && side == 0)
 			if err != nil {
-				return ours, peer, err
+				return nil, err
 			}
 			costs[side], answers[side] = append(costs[side], c), answer
 		}
-		if !r.unlike && answers[0] != answers[1] {
-			return ours, peer, fmt.Errorf("our answer is %q, the peer's %q", answers[0], answers[1])
+		if !r.unlike && slices.Min(answers) != slices.Max(answers) {
+			return nil, fmt.Errorf("our answer is %q, the peers' %q", answers[0], answers[1:])
 		}
 	}
-	return median(costs[0]), median(costs[1]), nil
+	for _, side := range costs {
+		medians = append(medians, median(side))
+	}
+	return medians, nil
 }
 
-func (b *bench) once(line []string) (c cost, answer string, err error) {
+func (b *bench) once(line []string, whole bool) (c cost, answer string, err error) {
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(line[0], line[1:]...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = append(os.Environ(), oracle.Environment()...), b.dir, &stdout, &stderr
@@ -62,9 +75,10 @@ func (b *bench) once(line []string) (c cost, answer string, err error) {
 	wall, processor := time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	answer = strings.TrimSpace(stdout.String())
 	if parts := timed.FindStringSubmatch(answer); parts != nil {
-		wall, _ = strconv.ParseFloat(parts[1], 64)
-		processor, _ = strconv.ParseFloat(parts[2], 64)
-		answer = parts[3]
+		if answer = parts[3]; !whole {
+			wall, _ = strconv.ParseFloat(parts[1], 64)
+			processor, _ = strconv.ParseFloat(parts[2], 64)
+		}
 	}
 	c = cost{wall, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
 	if runtime.GOOS == "darwin" { // which counts bytes

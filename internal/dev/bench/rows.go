@@ -42,6 +42,9 @@ func (b *bench) rows() ([]row, error) {
 		b.inBoth("work compile", "bench.elc", compile),
 		b.inBoth("work ERT", "bench.elc", "(bench-ert)"),
 		b.inBoth("work font-lock", "bench.elc", "(bench-font-lock)"),
+		b.inBoth("work Org", "jobs.elc", "(jobs-org)"),
+		b.inBoth("work keys", "jobs.elc", "(jobs-keys)"),
+		b.replayed("work Magit replayed", "(jobs-magit)"),
 		row{name: "breakpoints compile", ours: b.debugging("bench.elc", compile, idleBreakpoints), peer: b.debugging("bench.elc", compile, nil)},
 		row{name: "breakpoints calls", ours: b.debugging("kernels.elc", "(kernel-calls)", idleBreakpoints), peer: b.debugging("kernels.elc", "(kernel-calls)", nil)},
 		row{name: "start-up", ours: b.here("run", "-e", "0"), peer: b.there("--eval", "(princ 0)")},
@@ -66,12 +69,12 @@ func (b *bench) prepare() ([]string, error) {
 	if err = errors.Join(err, os.CopyFS(b.dir, files), os.WriteFile(filepath.Join(b.dir, "kernels.el"), kernels, 0o600)); err != nil {
 		return nil, err
 	}
-	for _, line := range [][]string{b.there("-f", "batch-byte-compile", "bench.el", "suite.el", "kernels.el"), b.here("run", "-e", "0")} {
-		if _, _, err := b.once(line); err != nil {
+	for _, line := range [][]string{b.there("-f", "batch-byte-compile", "bench.el", "suite.el", "jobs.el", "kernels.el"), b.here("run", "-e", "0")} {
+		if _, _, err := b.once(line, false); err != nil {
 			return nil, err
 		}
 	}
-	_, facts, err := b.once(b.there("-l", "./bench.elc", "-l", "./kernels.elc", "-f", "bench-prepare"))
+	_, facts, err := b.once(b.there("-l", "./bench.elc", "-l", "./kernels.elc", "-f", "bench-prepare"), false)
 	return strings.Split(facts, "\n"), err
 }
 
@@ -89,8 +92,37 @@ func (b *bench) timedThere(file, work string) []string {
 	return b.there("--eval", roomyCollector, "-l", "./bench.elc", "-f", "bench-use-byte-code", "-l", "./"+file, "--eval", timing(work))
 }
 
+// packagesFor returns the flags that put the packages on the load path, in both engines.
+func (b *bench) packagesFor(file string) (flags []string) {
+	folders, _ := filepath.Glob(filepath.Join(b.elpa, "*"))
+	for _, folder := range folders {
+		// Emacs has later versions of these.
+		if name := filepath.Base(folder); file == "jobs.elc" && !strings.HasPrefix(name, "seq-") && !strings.HasPrefix(name, "let-alist-") {
+			flags = append(flags, "-L", folder)
+		}
+	}
+	return flags
+}
+
+// replayed holds the whole of a replay against the work alone in Emacs.
+func (b *bench) replayed(name, work string) row {
+	r := b.inBoth(name, "jobs.elc", work)
+	r.first = [][]string{b.there("-l", "./jobs.elc", "-f", "jobs-make-repository"), append(r.ours, "--allow-run", "git", "--record", "saved.elcrun")}
+	r.ours, r.whole = []string{b.elcdbg, "replay", "saved.elcrun", "--batch", "-c", "continue"}, true
+	return r
+}
+
 func (b *bench) inBoth(name, file, work string) row {
-	return row{name: name, ours: b.here("run", "-l", "./bench.elc", file, "-e", timing(work)), peer: b.timedThere(file, work)}
+	packages := b.packagesFor(file)
+	r := row{
+		name: name, ours: append(b.here("run", "-l", "./bench.elc", file, "-e", timing(work)), packages...),
+		peer: slices.Insert(b.timedThere(file, work), len(b.there()), packages...),
+	}
+	if b.native {
+		load := fmt.Sprintf("(bench-load-native %q)", strings.TrimSuffix(file, "c"))
+		r.native = b.there(append(packages, "--eval", roomyCollector, "-l", "./bench.elc", "--eval", load, "--eval", timing(work))...)
+	}
+	return r
 }
 
 func (b *bench) debugging(file, work string, breakpoints []string) []string {

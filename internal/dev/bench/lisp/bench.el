@@ -42,6 +42,16 @@ A value that is a function is called, off the clock, for the real one."
                  (when (subrp (symbol-function name)) (fset name code))))))))
   (garbage-collect))
 
+(defun bench-load-native (source)
+  "Load SOURCE as native code.  Libraries stay as they were installed."
+  (set 'native-comp-jit-compilation nil)
+  (set 'native-comp-enable-subr-trampolines nil)
+  (let ((eln (expand-file-name (concat source "n"))))
+    (unless (file-exists-p eln)
+      (native-compile source eln))
+    (load eln nil t))
+  (garbage-collect))
+
 (defun bench-prepare ()
   "Write the files of labels.  Print the kernels' names and the Lisp folder."
   (dolist (count '(200000 2000000))

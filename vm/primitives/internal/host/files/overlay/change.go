@@ -24,6 +24,7 @@ const firstInode = 1 << 56
 
 // attach makes n, or no file if n is nil, what the place holds.
 func (f *FS) attach(p *place, n *node) {
+	lisp.Store(f.m.Heap, &f.folders, nil)
 	dir := &f.roots
 	if p.parent != nil {
 		f.attach(p.parent, p.parent.node)

@@ -78,6 +78,7 @@ type FS struct {
 	m        *vm.Machine
 	host     Host
 	roots    node // holds a child for each volume
+	folders  map[string]*place // as they were resolved since the last attach
 	inodes   uint64
 	observer func(*vm.Machine, Change)
 }
@@ -115,6 +116,8 @@ type place struct {
 	path   string // with links and dots resolved
 	node   *node  // nil if there is no such file
 	info   Info
+	// astray says that the system would not find the way that find took to it.
+	astray bool
 }
 
 // maxLinks is how many symbolic links one name may pass through.
@@ -124,10 +127,12 @@ const maxLinks = 40
 // a link only when follow is set or a slash comes after it.
 func (f *FS) find(name string, follow bool) (*place, error) {
 	at, rest := f.root(name)
+	astray := false
 	for links := 0; rest != ""; {
 		part, after, slash := strings.Cut(rest, "/")
 		rest = strings.TrimLeft(after, "/")
 		next, err := f.step(at, part)
+		astray = astray || err == nil && next.node != nil && next.node.disk != next.path
 		switch {
 		case err != nil:
 			return nil, err
@@ -148,6 +153,7 @@ func (f *FS) find(name string, follow bool) (*place, error) {
 			at = next
 		}
 	}
+	at.astray = astray
 	return at, nil
 }
 
@@ -166,14 +172,40 @@ func (f *FS) existing(name string, follow bool) (*place, error) {
 	return p, err
 }
 
-// look is existing for a caller that changes nothing. While nothing at all has
-// changed, the system can resolve the name in one step.
+// look is existing for a caller that changes nothing. Where nothing has changed,
+// the system can resolve the name in one step.
 func (f *FS) look(name string, follow bool) (*place, error) {
-	if len(f.roots.children) > 0 {
-		return f.existing(name, follow)
+	pristine := len(f.roots.children) == 0
+	if pristine || f.isUntouched(name) {
+		info, err := vm.Take(f.m, "stat", name, func() (Info, error) { return stat(name, follow && pristine) })
+		if err != nil {
+			return nil, err
+		} else if !follow || !info.IsLink() {
+			return &place{path: name, node: &node{disk: name}, info: info}, nil
+		}
 	}
-	info, err := vm.Take(f.m, "stat", name, func() (Info, error) { return stat(name, follow) })
-	return &place{path: name, node: &node{disk: name}, info: info}, err
+	return f.existing(name, follow)
+}
+
+// isUntouched reports whether no change in memory lies on the way to a file, or at it.
+// A search of the load path asks about thousands of names in the same few folders.
+func (f *FS) isUntouched(name string) bool {
+	folder, base := path.Split(name)
+	if base == "" || base == "." || base == ".." || pathname.Of(name).Drives {
+		return false
+	}
+	p, known := f.folders[folder]
+	if !known && !f.m.Looking() {
+		if p, _ = f.find(folder, true); f.folders == nil {
+			f.folders = map[string]*place{}
+		}
+		f.folders[folder] = p
+	}
+	if p == nil || p.node == nil || p.astray {
+		return false
+	}
+	_, touched := p.node.children[base]
+	return !touched
 }
 
 func (f *FS) root(name string) (root *place, rest string) {
