@@ -110,10 +110,12 @@ func subrDocumentation(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	data, err := readDocFile(m, m.Value(symDocFileName))
 	heading := []byte(docSeparator + "F" + subr.Name + "\n")
-	if at := bytes.LastIndex(data, heading); at >= 0 {
-		return lisp.Int(at + len(heading)), nil
+	// The last one counts, but a search forwards is many times quicker.
+	place := 0
+	for at := bytes.Index(data, heading); at >= 0; at = bytes.Index(data[place:], heading) {
+		place += at + len(heading)
 	}
-	return lisp.Int(0), err
+	return lisp.Int(place), err
 }
 
 func documentation(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

@@ -139,20 +139,39 @@ func runsOf(chars iter.Seq[rune]) (runs [][2]rune) {
 
 // A codeTable pairs codes with characters. It is filled on first use.
 type codeTable struct {
-	fill  func(add func(code int, c rune))
+	fill       func(add func(code int, c rune))
+	codeLookup `checkpoint:"-"`
+}
+
+type codePair struct {
+	code uint32
+	char rune
+}
+
+type codeLookup struct {
+	pairs []codePair
+	scans int
 	chars map[int]rune
 	codes map[rune]int
 }
 
+func (t *codeTable) all() []codePair {
+	if t.pairs == nil {
+		t.pairs = []codePair{}
+		t.fill(func(code int, c rune) { t.pairs = append(t.pairs, codePair{uint32(code), c}) })
+	}
+	return t.pairs
+}
+
 func (t *codeTable) load() *codeTable {
 	if t.chars == nil {
-		t.chars, t.codes = map[int]rune{}, map[rune]int{}
-		t.fill(func(code int, c rune) {
-			t.chars[code] = c
-			if _, taken := t.codes[c]; !taken {
-				t.codes[c] = code
-			}
-		})
+		t.chars, t.codes = make(map[int]rune, len(t.all())), make(map[rune]int, len(t.all()))
+		for _, p := range t.all() {
+			t.chars[int(p.code)] = p.char
+		}
+		for _, p := range slices.Backward(t.all()) {
+			t.codes[p.char] = int(p.code)
+		}
 	}
 	return t
 }
@@ -163,8 +182,18 @@ func (t *codeTable) char(code int) (rune, bool) {
 }
 
 func (t *codeTable) code(c rune) (int, bool) {
-	code, ok := t.load().codes[c]
-	return code, ok
+	// To save a file, Emacs asks each of some hundred tables about a few characters.
+	const fewScans = 64
+	if t.scans++; t.scans > fewScans {
+		code, ok := t.load().codes[c]
+		return code, ok
+	}
+	for _, p := range t.all() {
+		if p.char == c {
+			return int(p.code), true
+		}
+	}
+	return 0, false
 }
 
 // between yields, in no order, the characters with codes from from to to.

@@ -1,12 +1,12 @@
 package coding
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 
 	"elcdbg/vm"
@@ -142,7 +142,7 @@ func (s *charset) tableOf(m *vm.Machine, source lisp.Value) *codeTable {
 	}
 	pairs := slices.Clone(source.Slots())
 	return &codeTable{fill: func(add func(int, rune)) {
-		for ; len(pairs) >= 2; pairs = pairs[2:] {
+		for pairs := pairs; len(pairs) >= 2; pairs = pairs[2:] {
 			if pairs[1].IsChar() {
 				add(pairs[0].Int(), rune(pairs[1].Int()))
 			}
@@ -167,23 +167,43 @@ func readMap(m *vm.Machine, name string) []byte {
 
 // parseMap reads lines such as "0x21-0x7E 0x0021": some codes, and the first one's character.
 func (s *charset) parseMap(data []byte, add func(int, rune)) {
-	number := func(hex string) int {
-		n, _ := strconv.ParseUint(strings.TrimPrefix(hex, "0x"), 16, 32)
-		return int(n)
-	}
-	for line := range strings.Lines(string(data)) {
-		gap := strings.IndexAny(line, " \t")
-		if !strings.HasPrefix(line, "0x") || gap < 0 {
+	for line := range bytes.Lines(data) {
+		from, rest := cutHex(line)
+		if len(rest) == len(line) || len(rest) == 0 {
 			continue
 		}
-		char, _, _ := strings.Cut(line[gap:], "#")
-		from, to, _ := strings.Cut(line[:gap], "-")
-		first, ok := s.index(number(from))
-		last, _ := s.index(number(cmp.Or(to, from)))
-		for i, c := first, number(strings.TrimSpace(char)); ok && i <= last; i++ {
-			add(s.code(i), rune(c+i-first))
+		to := from
+		if rest[0] == '-' {
+			to, rest = cutHex(rest[1:])
+		}
+		c, _ := cutHex(bytes.TrimSpace(rest))
+		first, ok := s.index(from)
+		if !ok {
+			continue
+		}
+		if add(from, rune(c)); to != from {
+			last, _ := s.index(to)
+			for i := first + 1; i <= last; i++ {
+				add(s.code(i), rune(c+i-first))
+			}
 		}
 	}
+}
+
+// cutHex takes a number such as 0x7E off the start of a text.
+func cutHex(text []byte) (n int, rest []byte) {
+	rest, found := bytes.CutPrefix(text, []byte("0x"))
+	for ; found && len(rest) > 0; rest = rest[1:] {
+		switch c := rest[0] | 0x20; {
+		case '0' <= rest[0] && rest[0] <= '9':
+			n = n<<4 | int(c-'0')
+		case 'a' <= c && c <= 'f':
+			n = n<<4 | int(c-'a'+10)
+		default:
+			return n, rest
+		}
+	}
+	return n, rest
 }
 
 // defineCharset takes all but the name from the property list, where define-charset

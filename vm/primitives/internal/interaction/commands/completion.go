@@ -69,7 +69,11 @@ func (c completer) entries(yield func(candidate) bool) {
 			c.Fail(err)
 			return
 		}
-		for _, symbol := range slices.Concat(c.Buckets(obarray)...) {
+		prefix := ""
+		if !c.foldCase {
+			prefix = string(c.text.Str().MultibyteBytes())
+		}
+		for _, symbol := range c.StartingWith(obarray, prefix) {
 			if !offer(symbol.Value(), symbol.Value()) {
 				return
 			}
