@@ -130,7 +130,9 @@ func (m *Machine) callPushed(args, count int, l link) (lisp.Value, error) {
 
 func (m *Machine) pushFrame(kind FrameKind, l link, args, count int) {
 	if len(m.frames) == cap(m.frames) {
+		// With no room past maxFrames, the fast path need not look out for that.
 		m.frames = slices.Grow(m.frames, 1)
+		m.frames = m.frames[:len(m.frames):min(cap(m.frames), max(maxFrames, len(m.frames)+1))]
 	}
 	m.nextFrame(kind, l, args, count)
 }

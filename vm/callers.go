@@ -217,3 +217,23 @@ func (m *Machine) mapped(state *[mapSlots]lisp.Value) (lisp.Value, error) {
 	}
 	return m.runOp(bytecode.ConcatN, parts)
 }
+
+// mapAgain takes the result of the top frame, a callback that has nothing to undo, and
+// starts it afresh for the next element. It does nothing unless that is of a list, and the
+// call would be as the last.
+func (m *Machine) mapAgain(f *frame, v lisp.Value) bool {
+	state := m.mapState(int(f.args) - 1 - mapSlots)
+	def, rest := state[mapFunction], state[mapRest].Cdr()
+	if s := m.Symbol(def); s != nil {
+		def = *s.Raw(lisp.FunctionCell)
+	}
+	if !rest.IsCons() || state[mapIndex].Int()+1 >= state[mapLength].Int() || def.Func() != f.fn ||
+		!f.code.takesPlainly(1, m.trapEpoch) || int64(len(m.frames)) > m.maxDepth.Int64() || int(f.handlers) != len(m.handlers) {
+		return false
+	}
+	keepResult(state, v)
+	given := lisp.WindowOn(m.stack).From(offset(f.args))
+	*given.At(0), f.entered, f.ip = rest.Car(), m.clock, 0
+	f.code.passPlainly(given, lisp.Slot)
+	return true
+}

@@ -27,7 +27,9 @@ type Code struct {
 
 	taken    []int64 // by each jump or handler
 	switched []int64 // to each instruction, by a switch
-	indices  []int32 `checkpoint:"fixed"` // of the instruction at each pc, or -1; only if there is a switch
+	// oddKeys says that a switch has a key that a symbol can be eq to without being it.
+	oddKeys bool
+	indices []int32 `checkpoint:"fixed"` // of the instruction at each pc, or -1; only if there is a switch
 }
 
 // tuning is how some code is run, which the run cannot tell.
@@ -125,7 +127,7 @@ func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
 		MaxDepth:      maxStackSize,
 		Constants:     len(constants),
 		IsSymbol:      func(i int) bool { return constants[i].IsSymbol() || constants[i].Is(lisp.KindPositioned) },
-		SwitchTargets: func(i int) ([]int, bool) { return switchTargets(constants[i]) },
+		SwitchTargets: func(i int) ([]int, bool) { return c.switchTargets(constants[i]) },
 	})
 	if fault != nil && fault.Kind != bytecode.InvalidOpcode {
 		return fault
@@ -149,12 +151,13 @@ func (c *Code) decode(h *lisp.Heap, slots []lisp.Value) *bytecode.Fault {
 	return nil
 }
 
-func switchTargets(v lisp.Value) (targets []int, ok bool) {
+func (c *Code) switchTargets(v lisp.Value) (targets []int, ok bool) {
 	table := v.HashTable()
 	if table == nil {
 		return nil, false
 	}
-	for _, target := range table.All {
+	for key, target := range table.All {
+		c.oddKeys = c.oddKeys || key.Is(lisp.KindPositioned)
 		if !target.IsFixnum() {
 			return nil, false
 		}

@@ -10,23 +10,28 @@ import (
 //
 // Each goes from one true state of the stack to another. So sprint can leave any run
 // to step, and take over again where the next one starts.
+//
+// A stretch is the runs up to the next branch, call or return. The clock is charged for
+// all of one as it is entered.
 type fused struct {
 	op bytecode.Op
 	// primitive is the operation of an opOther.
 	primitive bytecode.Op
 	// moves is the number of a, b and c that a call pushes first, from dst on.
-	moves uint8
-	cost  uint8 // instructions in the run
+	moves  uint8
+	length uint8 // instructions in the run
 	// sense is the outcome of a test on which it branches.
 	sense bool
 	// keeps says that the outcome of a test goes to dst, whether or not it branches.
 	keeps bool
-	// loops says that the run starts with a goto, which must be counted too.
-	loops bool
+	// loops is 1 more than the index of a goto that the run takes first, or 0.
+	loops uint16
+	// cost is the instructions from here to the end of the stretch.
+	cost int32
 
-	first, last int32 // the indices of the first instruction and of the operation
-	n           int32 // the operand of the operation, or the number of its arguments
-	args        int32 // the slot of the first of those arguments
+	first, last int32  // the indices of the first instruction and of the operation
+	n           uint16 // the operand of the operation, or the number of its arguments
+	args        uint16 // the slot of the first of those arguments
 	dst         lisp.Offset
 	a, b, c     operand
 
@@ -67,6 +72,8 @@ const (
 	inConstants
 )
 
+func (o operand) place() lisp.Offset { return lisp.Offset(o.offset) }
+
 func offset(index int32) lisp.Offset { return lisp.Offset(index) * lisp.Slot }
 
 func slotOperand(index int32) operand { return operand{uint16(offset(index)), onStack} }
@@ -103,18 +110,11 @@ func (c *Code) fuse() {
 	}
 	for i := range made {
 		run := &made[i]
-		if run.next = c.runs[run.end()]; run.taken != nil {
+		if run.next, run.cost = c.runs[run.end()], int32(run.length); run.taken != nil {
 			run.target = c.runs[c.targets[run.end()-1]]
 		}
 	}
-	// A loop ends in a goto to its test; the two make one run.
-	for i := range made {
-		if run := &made[i]; run.op == bytecode.Goto && !c.notes.jumps && run.target.isBranch() && !run.target.loops {
-			test := *run.target
-			test.first, test.cost, test.loops = run.first, test.cost+1, true
-			*run = test
-		}
-	}
+	c.join(made)
 	c.addNotes(made)
 	if !c.dynamic {
 		c.entry = c.runs[0]
@@ -135,9 +135,7 @@ func (f *fuser) landings() []bool {
 }
 
 // end returns the index of the instruction after a run.
-func (run *fused) end() int32 { return run.first + max(1, int32(run.cost)) }
-
-func (run *fused) isBranch() bool { return run.target != nil && run.op != bytecode.Goto }
+func (run *fused) end() int32 { return run.first + max(1, int32(run.length)) }
 
 // opAt returns the operation at an index, or opStep if it must not be fused.
 func (f *fuser) opAt(i int32) bytecode.Op {
@@ -186,6 +184,17 @@ func takes(op bytecode.Op) int {
 	return 0
 }
 
+// takesConstantFirst reports whether the first operand of an operation need not be a slot.
+func takesConstantFirst(op bytecode.Op) bool {
+	switch op {
+	case bytecode.Nth, bytecode.Memq, bytecode.Assq, bytecode.Eq, bytecode.Cons, bytecode.List1, bytecode.Mult,
+		bytecode.VarSet, bytecode.VarBind, bytecode.StackSet, bytecode.Return,
+		bytecode.PushCatch, bytecode.PushConditionCase, bytecode.UnwindProtect:
+		return true
+	}
+	return false
+}
+
 func (f *fuser) runAt(start int32) fused {
 	run := fused{op: opStep, first: start}
 	if f.opAt(start) == opStep {
@@ -201,7 +210,11 @@ func (f *fuser) runAt(start int32) fused {
 		run.a, run.b, run.c, run.moves = operands[0], operands[1], operands[2], uint8(len(pushed))
 		return f.calling(run)
 	}
-	if spare := min(len(pushed)-wanted, 2); spare > 0 {
+	spare := min(len(pushed)-wanted, 2)
+	if spare == 0 && wanted > 0 && pushed[0].source != onStack && !takesConstantFirst(run.op) {
+		spare = 1
+	}
+	if spare > 0 {
 		run.op, run.a, run.b = opMove+bytecode.Op(spare-1), pushed[0], pushed[spare-1]
 		return f.ended(run, start+int32(spare))
 	}
@@ -222,22 +235,22 @@ func callsOut(op bytecode.Op) bool {
 // calling completes a run that ends in a call, or in an opcode that stands for one.
 func (f *fuser) calling(run fused) fused {
 	in := f.instructions[run.last]
-	if run.n = in.Operand; run.op != bytecode.Call {
-		run.op, run.primitive, run.n = opOther, in.Op, int32(in.Pops())
+	if run.n = uint16(in.Operand); run.op != bytecode.Call {
+		run.op, run.primitive, run.n = opOther, in.Op, uint16(in.Pops())
 	}
-	run.args, run.cost = f.depths[run.last]-run.n, 1+run.moves
+	run.args, run.length = uint16(f.depths[run.last])-run.n, 1+run.moves
 	return run
 }
 
 // completed adds to a run what is particular to its operation.
 func (f *fuser) completed(run fused) fused {
-	top, end := f.depths[run.last]-1, run.last+1
-	run.n = f.instructions[run.last].Operand
+	top, end, n := f.depths[run.last]-1, run.last+1, f.instructions[run.last].Operand
+	run.n = uint16(n)
 	switch run.op {
 	case bytecode.StackSet:
-		run.op, run.dst = opMove, offset(top-run.n)
+		run.op, run.dst = opMove, offset(top-n)
 	case bytecode.DiscardNPreserveTOS:
-		run.op, run.dst, run.a = opMove, offset(top-run.n), slotOperand(top)
+		run.op, run.dst, run.a = opMove, offset(top-n), slotOperand(top)
 	case bytecode.Discard, bytecode.DiscardN:
 		run.op = opSkip
 	case bytecode.Goto:
@@ -249,14 +262,14 @@ func (f *fuser) completed(run fused) fused {
 		run.op, run.a = opTest, slotOperand(top)
 		return f.branching(run, run.last)
 	case bytecode.VarSet, bytecode.VarBind:
-		run.b = constantOperand(run.n)
+		run.b = constantOperand(n)
 	case bytecode.VarRef:
-		run.b = constantOperand(run.n)
+		run.b = constantOperand(n)
 		return f.storing(run, end)
 	case bytecode.Unbind, bytecode.PushCatch, bytecode.PushConditionCase, bytecode.PopHandler, bytecode.UnwindProtect,
 		bytecode.SaveCurrentBuffer:
 	case bytecode.Switch, bytecode.Return:
-		run.cost = uint8(end - run.first)
+		run.length = uint8(end - run.first)
 		return run
 	default:
 		if isTest(run.op) {
@@ -301,7 +314,7 @@ func (f *fuser) storing(run fused, end int32) fused {
 func (f *fuser) branching(run fused, jump int32) fused {
 	op := f.instructions[jump].Op
 	run.sense = op == bytecode.GotoIfNotNil || op == bytecode.GotoIfNotNilElsePop
-	run.cost, run.taken = uint8(jump+1-run.first), &f.taken[jump]
+	run.length, run.taken = uint8(jump+1-run.first), &f.taken[jump]
 	return run
 }
 
@@ -310,6 +323,6 @@ func (f *fuser) ended(run fused, end int32) fused {
 	for end-run.first < longestRun && (f.opAt(end) == bytecode.Discard || f.opAt(end) == bytecode.DiscardN) {
 		end++
 	}
-	run.cost = uint8(end - run.first)
+	run.length = uint8(end - run.first)
 	return run
 }

@@ -73,6 +73,7 @@ type body struct {
 	slots       int // the arguments that run expects at least
 	least, most int // the arguments that a call may have; none fits a special form
 	trapped     bool
+	leaf
 }
 
 func bodyOf(def lisp.Value) *body {
@@ -93,7 +94,7 @@ func (m *Machine) Subr(name string, least, most int) *lisp.Subr {
 		b.most = math.MaxInt
 	}
 	if p := m.config.Table.byName[name]; p != nil {
-		b.run, b.slots = p.Body, max(p.Max, p.Min)
+		b.run, b.slots, b.leaf = p.Body, max(p.Max, p.Min), leafOf(name)
 	} else {
 		b.run = func(*Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, Unsupported(name, "") }
 	}

@@ -86,7 +86,7 @@ func (c *Code) addNotes(made []fused) {
 		case c.notes.jumps && run.op == bytecode.Switch:
 			run.op = opSwitch
 		case c.notes.results && run.next != nil && makes(run.op):
-			run.next = &fused{op: opMade, primitive: run.op, first: run.end(), last: run.last, dst: run.dst, next: run.next}
+			run.next = &fused{op: opMade, primitive: run.op, first: run.end(), last: run.last, dst: run.dst, cost: run.next.cost, next: run.next}
 		}
 	}
 }

@@ -237,11 +237,7 @@ func (m *Machine) callFromCode(args, count int) error {
 	if inCode {
 		return nil
 	}
-	if v, err = m.leave(v, err); err == nil {
-		m.stack[args-1] = v
-		m.topFrame().ip++
-	}
-	return err
+	return m.leaveToCode(v, err)
 }
 
 func (m *Machine) switchOn(key, table lisp.Value) error {

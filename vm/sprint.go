@@ -26,11 +26,14 @@ resume:
 		if run == nil || m.Journaling() || m.interrupt.Load() {
 			return result, nil
 		}
+	stretch:
+		if fuel -= int64(run.cost); fuel < 0 {
+			r.frame.ip, m.clock = run.first, m.nextClock-fuel-int64(run.cost)
+			return result, nil
+		}
 		for {
 			var holds bool
-			if fuel -= int64(run.cost); fuel < 0 {
-				goto giveUp
-			}
+			var v lisp.Value
 			switch run.op {
 			case opMove:
 				*r.at(run.dst) = r.get(run.a)
@@ -40,92 +43,92 @@ resume:
 			case bytecode.Goto:
 				*run.taken++
 				run = run.target
-				continue
+				goto stretch
 
 			case opTest:
-				holds = r.get(run.a).IsTrue()
+				holds = r.slot(run.a).IsTrue()
 				goto tested
 			case bytecode.Not:
-				holds = r.get(run.a).IsNil()
+				holds = r.slot(run.a).IsNil()
 				goto tested
 			case bytecode.Consp:
-				holds = r.get(run.a).IsCons()
+				holds = r.slot(run.a).IsCons()
 				goto tested
 			case bytecode.Listp:
-				holds = r.get(run.a).IsList()
+				holds = r.slot(run.a).IsList()
 				goto tested
 			case bytecode.Stringp:
-				holds = r.get(run.a).IsString()
+				holds = r.slot(run.a).IsString()
 				goto tested
 			case bytecode.Integerp:
-				holds = r.get(run.a).IsInteger()
+				holds = r.slot(run.a).IsInteger()
 				goto tested
 			case bytecode.Numberp:
-				holds = r.get(run.a).IsNumber()
+				holds = r.slot(run.a).IsNumber()
 				goto tested
 			case bytecode.Symbolp:
-				holds = m.Bare(r.get(run.a)).IsSymbol()
+				holds = m.Bare(r.slot(run.a)).IsSymbol()
 				goto tested
 			case bytecode.Eq:
 				holds = m.Bare(r.get(run.a)) == m.Bare(r.get(run.b))
 				goto tested
 			case bytecode.Lss:
-				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.slot(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() < b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Gtr:
-				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.slot(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() > b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Leq:
-				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.slot(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() <= b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Geq:
-				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.slot(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a.Int64() >= b.Int64()
 					goto tested
 				}
 				goto floats
 			case bytecode.Eqlsign:
-				if a, b := r.get(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
+				if a, b := r.slot(run.a), r.get(run.b); a.IsFixnum() && b.IsFixnum() {
 					holds = a == b
 					goto tested
 				}
 				goto floats
 
 			case bytecode.Add1:
-				a := r.get(run.a)
+				a := r.slot(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MaxFixnum {
 					goto giveUp
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() + 1)
 			case bytecode.Sub1:
-				a := r.get(run.a)
+				a := r.slot(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MinFixnum {
 					goto giveUp
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() - 1)
 			case bytecode.Negate:
-				a := r.get(run.a)
+				a := r.slot(run.a)
 				if !a.IsFixnum() || a.Int64() == lisp.MinFixnum {
 					goto giveUp
 				}
 				*r.at(run.dst) = lisp.Int(-a.Int64())
 			case bytecode.Plus:
-				a, b := r.get(run.a), r.get(run.b)
+				a, b := r.slot(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || !lisp.FitsFixnum(a.Int64()+b.Int64()) {
 					goto floats
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() + b.Int64())
 			case bytecode.Diff:
-				a, b := r.get(run.a), r.get(run.b)
+				a, b := r.slot(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || !lisp.FitsFixnum(a.Int64()-b.Int64()) {
 					goto floats
 				}
@@ -137,19 +140,19 @@ resume:
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() * b.Int64())
 			case bytecode.Quo:
-				a, b := r.get(run.a), r.get(run.b)
+				a, b := r.slot(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || b.Int64() <= 0 {
 					goto floats
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() / b.Int64())
 			case bytecode.Rem:
-				a, b := r.get(run.a), r.get(run.b)
+				a, b := r.slot(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() || b.Int64() <= 0 {
 					goto giveUp
 				}
 				*r.at(run.dst) = lisp.Int(a.Int64() % b.Int64())
 			case bytecode.Max, bytecode.Min:
-				a, b := r.get(run.a), r.get(run.b)
+				a, b := r.slot(run.a), r.get(run.b)
 				if !a.IsFixnum() || !b.IsFixnum() {
 					goto giveUp
 				}
@@ -159,21 +162,25 @@ resume:
 				*r.at(run.dst) = a
 
 			case bytecode.Car:
-				a := r.get(run.a)
+				a := r.slot(run.a)
 				if !a.IsList() {
 					goto giveUp
 				}
-				*r.at(run.dst) = a.Car()
+				v = a.Car()
+				goto fetched
 			case bytecode.Cdr:
-				a := r.get(run.a)
+				a := r.slot(run.a)
 				if !a.IsList() {
 					goto giveUp
 				}
-				*r.at(run.dst) = a.Cdr()
+				v = a.Cdr()
+				goto fetched
 			case bytecode.CarSafe:
-				*r.at(run.dst) = r.get(run.a).Car()
+				v = r.slot(run.a).Car()
+				goto fetched
 			case bytecode.CdrSafe:
-				*r.at(run.dst) = r.get(run.a).Cdr()
+				v = r.slot(run.a).Cdr()
+				goto fetched
 			case bytecode.Nth:
 				n, list := r.get(run.a), r.get(run.b)
 				if !isShortIndex(n) {
@@ -182,7 +189,8 @@ resume:
 				if list = shortTail(n.Int(), list); !list.IsList() {
 					goto giveUp
 				}
-				*r.at(run.dst) = list.Car()
+				v = list.Car()
+				goto fetched
 			case bytecode.Memq:
 				key, list := m.Bare(r.get(run.a)), r.get(run.b)
 				for n := shortList; list.IsCons() && m.Bare(list.Car()) != key; list = list.Cdr() {
@@ -193,7 +201,8 @@ resume:
 				if !list.IsList() {
 					goto giveUp
 				}
-				*r.at(run.dst) = list
+				v = list
+				goto fetched
 			case bytecode.Assq:
 				key, list := m.Bare(r.get(run.a)), r.get(run.b)
 				for n := shortList; list.IsCons() && (!list.Car().IsCons() || m.Bare(list.Car().Car()) != key); list = list.Cdr() {
@@ -204,36 +213,37 @@ resume:
 				if !list.IsList() {
 					goto giveUp
 				}
-				*r.at(run.dst) = list.Car()
+				v = list.Car()
+				goto fetched
 			case bytecode.Setcar:
-				a, v := r.get(run.a), r.get(run.b)
-				if !a.IsCons() || m.Noting() {
+				a := r.slot(run.a)
+				if v = r.get(run.b); !a.IsCons() || m.Noting() {
 					goto giveUp
 				}
 				lisp.InitCar(a, v)
 				*r.at(run.dst) = v
 			case bytecode.Setcdr:
-				a, v := r.get(run.a), r.get(run.b)
-				if !a.IsCons() || m.Noting() {
+				a := r.slot(run.a)
+				if v = r.get(run.b); !a.IsCons() || m.Noting() {
 					goto giveUp
 				}
 				lisp.InitCdr(a, v)
 				*r.at(run.dst) = v
 			case bytecode.Aref:
-				slot := element(r.get(run.a), r.get(run.b))
+				slot := element(r.slot(run.a), r.get(run.b))
 				if slot == nil {
 					goto aside
 				}
 				*r.at(run.dst) = *slot
 			case bytecode.Aset:
-				slot, v := element(r.get(run.a), r.get(run.b)), r.get(run.c)
-				if slot == nil || m.Noting() {
+				slot := element(r.slot(run.a), r.get(run.b))
+				if v = r.get(run.c); slot == nil || m.Noting() {
 					goto giveUp
 				}
 				*slot, *r.at(run.dst) = v, v
 
 			case bytecode.VarRef:
-				s := m.Symbol(r.get(run.b))
+				s := m.Symbol(r.constant(run.b))
 				if s == nil || s.Has(lisp.Aliased) {
 					goto giveUp
 				}
@@ -246,15 +256,16 @@ resume:
 				if cell.IsMissing() {
 					goto giveUp
 				}
-				*r.at(run.dst) = *cell
+				v = *cell
+				goto fetched
 			case bytecode.VarSet:
-				s := m.Symbol(r.get(run.b))
+				s := m.Symbol(r.constant(run.b))
 				if s == nil || s.Has(lisp.Guarded) {
 					goto giveUp
 				}
 				*s.Raw(lisp.ValueCell) = r.get(run.a)
 			case bytecode.VarBind:
-				s, n := m.Symbol(r.get(run.b)), len(m.bindings)
+				s, n := m.Symbol(r.constant(run.b)), len(m.bindings)
 				if s == nil || s.Has(lisp.Guarded) || s.IsDeferred(lisp.ValueCell) ||
 					n >= cap(m.bindings) || int64(n+len(m.frames)) >= m.maxBindings.Int64() {
 					goto giveUp
@@ -276,92 +287,89 @@ resume:
 				m.bindings = m.bindings[:len(m.bindings)-len(undone)]
 
 			case bytecode.Switch:
-				key, table := m.Bare(r.get(run.a)), r.get(run.b).HashTable()
+				key, table := m.Bare(r.slot(run.a)), r.get(run.b).HashTable()
 				if table == nil || !table.IsSmall() {
 					goto aside
 				}
 				code := r.frame.code
-				target := code.caseAt(run.last, table.Glance(key))
+				pc := table.Glance(key)
+				if pc.IsNil() && !code.oddKeys && (key.IsSymbol() || key.IsFixnum()) {
+					run = run.next
+					goto stretch
+				}
+				target := code.caseAt(run.last, pc)
 				if target < 0 || code.runs[target] == nil {
 					goto aside
 				}
 				code.switched[target]++
 				run = code.runs[target]
-				continue
+				goto stretch
 
 			case bytecode.Call, opOther:
 				if run.moves > 0 {
-					*r.at(run.dst) = r.get(run.a)
-				}
-				if run.moves > 1 {
-					*r.at(run.dst + lisp.Slot) = r.get(run.b)
-				}
-				if run.moves > 2 {
-					*r.at(run.dst + 2*lisp.Slot) = r.get(run.c)
+					if *r.at(run.dst) = r.get(run.a); run.moves > 1 {
+						if *r.at(run.dst + lisp.Slot) = r.get(run.b); run.moves > 2 {
+							*r.at(run.dst + 2*lisp.Slot) = r.get(run.c)
+						}
+					}
 				}
 				r.frame.ip, m.clock = run.last, m.nextClock-fuel
-				args, count := int(r.frame.base+run.args), int(run.n)
+				args, count := int(r.frame.base)+int(run.args), int(run.n)
 				if run.op == opOther {
-					v, err := m.runPrimitive(run.primitive, args, count)
-					if err != nil {
+					if err := m.operateOut(run.primitive, args, count); err != nil {
 						return result, err
 					}
-					if m.stack[args] = v; m.probe != nil {
-						m.noteResult(run.primitive, v)
-					}
-					m.topFrame().ip++
 					continue resume
 				}
-				def := m.stack[args-1]
+				def := *r.at(offset(int32(run.args) - 1))
 				if s := m.Symbol(def); s != nil {
 					def = *s.Raw(lisp.FunctionCell)
 				}
-				if def.Is(lisp.KindFunc) {
-					if f := m.pushPlainCall(def.Func(), args, count, toCode); f != nil {
-						if m.probe != nil {
-							m.noteCall(f.code)
-							continue resume
-						}
-						r.enter(m, f)
-						run, fuel = f.code.entry, m.nextClock-m.clock
-						continue
+				if def.Is(lisp.KindFunc) && m.probe == nil {
+					fn := def.Func()
+					if code, _ := fn.Program.(*Code); code != nil && code.takesPlainly(count, m.trapEpoch) && m.hasRoom(args+count+code.size) {
+						given, end := r.sources[onStack].From(offset(int32(run.args))), offset(int32(count))
+						code.passPlainly(given, end)
+						f := m.nextFrame(CodeFrame, toCode, args, count)
+						f.code, f.fn, f.base, f.ip = code, fn, int32(args+count), 0
+						r.frame, r.sources[onStack], r.sources[inConstants] = f, given.From(end), fn.Constants
+						run = code.entry
+						goto stretch
 					}
 				}
-				if b := bodyOf(def); b != nil && m.canCall(b, count) {
-					err = m.callPlainSubr(b, args, count)
-				} else {
-					err = m.callFromCode(args, count)
-				}
-				if err != nil {
+				r.run = run.next
+				if done, err := m.callOut(def, args, count); done {
+					run, fuel = r.run, m.nextClock-m.clock
+					goto stretch
+				} else if err != nil {
 					return result, err
 				}
 				continue resume
 			case bytecode.Return:
-				index := len(m.frames) - 1
-				if index < m.leaveDepth || int(r.frame.bindings) != len(m.bindings) {
+				f, index := r.frame, len(m.frames)-1
+				if v = r.get(run.a); index < m.leaveDepth || int(f.bindings) != len(m.bindings) {
 					goto giveUp
 				}
-				if m.probe != nil {
+				if index == entry || m.probe != nil {
 					m.clock = m.nextClock - fuel
-					if m.returnProbed(r.get(run.a)); index == entry {
-						return m.stack[r.frame.args-1], nil
+					if f.link == toMap && m.probe == nil && m.mapAgain(f, v) {
+						run, fuel = r.frame.code.entry, m.nextClock-m.clock
+						goto stretch
 					}
-					m.frames[index-1].ip++
+					if v = m.returnOut(v, entry); index == entry {
+						return v, nil
+					}
 					continue resume
 				}
-				if m.frames = m.frames[:index]; index == entry {
-					m.clock = m.nextClock - fuel
-					return r.get(run.a), nil
-				}
-				m.stack[r.frame.args-1] = r.get(run.a)
-				f := &m.frames[index-1]
+				m.frames, m.stack[f.args-1] = m.frames[:index], v
+				f = &m.frames[index-1]
 				f.ip++
 				if run = f.code.runAt(f.ip); run == nil {
 					m.clock = m.nextClock - fuel
 					return result, nil
 				}
 				r.enter(m, f)
-				continue
+				goto stretch
 			case opStep:
 				goto giveUp
 			default:
@@ -396,15 +404,39 @@ resume:
 				continue
 			}
 
+		fetched:
+			if *r.at(run.dst) = v; run.target == nil {
+				run = run.next
+				continue
+			}
+			holds = v.IsTrue()
+			goto branch
+
 		tested:
-			run = r.conclude(run, holds)
-			continue
+			if run.keeps {
+				if *r.at(run.dst) = lisp.Bool(holds); run.target == nil {
+					run = run.next
+					continue
+				}
+			}
+
+		branch:
+			if run.loops != 0 {
+				r.frame.code.taken[run.loops-1]++
+			}
+			if holds == run.sense {
+				*run.taken++
+				run = run.target
+			} else {
+				run = run.next
+			}
+			goto stretch
 
 		aside:
 			r.run, r.fuel = run, fuel
 			run = m.detour(&r, run)
 			if fuel = r.fuel; run != nil {
-				continue
+				goto stretch
 			}
 			run = r.run
 
