@@ -244,12 +244,14 @@ resume:
 
 			case bytecode.VarRef:
 				s := m.Symbol(r.constant(run.b))
-				if s == nil || s.Has(lisp.Aliased) {
+				if s == nil {
 					goto giveUp
 				}
 				cell := s.Raw(lisp.ValueCell)
-				if s.Has(lisp.Localized) && m.buffer != nil {
-					if local := m.buffer.Locals.Find(s); local != nil {
+				if s.Has(lisp.Indirect) {
+					if s.Has(lisp.Aliased) || m.buffer == nil {
+						goto giveUp
+					} else if local := m.buffer.Locals.Find(s); local != nil {
 						cell = &local.Value
 					}
 				}
@@ -451,7 +453,8 @@ resume:
 const shortList = 4096
 
 func productFits(a, b int64) bool {
-	return bits.Len64(uint64(a^a>>63))+bits.Len64(uint64(b^b>>63)) <= 60
+	const small = 1 << 30
+	return uint64(a+small)|uint64(b+small) < 2*small || bits.Len64(uint64(a^a>>63))+bits.Len64(uint64(b^b>>63)) <= 60
 }
 
 // asFloat converts a number, if no digit is lost.

@@ -36,7 +36,10 @@ func (m *Machine) ValueIn(s *lisp.Symbol, b *text.Buffer) lisp.Value {
 
 // Value returns the value of a variable that a primitive consults, or nil if it is void.
 func (m *Machine) Value(symbol lisp.Value) lisp.Value {
-	if v := m.ValueIn(m.Symbol(symbol), m.buffer); !v.IsMissing() {
+	s := m.Symbol(symbol)
+	if v := *s.Raw(lisp.ValueCell); !s.Has(lisp.Indirect) && !v.IsMissing() {
+		return v
+	} else if v = m.ValueIn(s, m.buffer); !v.IsMissing() {
 		return v
 	}
 	return lisp.Nil

@@ -99,11 +99,20 @@ func (c *Cycle) Meets(tail Value) bool {
 	return false
 }
 
+// unwary is how far the commonest walks go before they look out for a cycle.
+const unwary = 512
+
 // Length returns the length of a proper list.
 func Length(list Value) (int, error) {
+	n, tail := 0, list
+	for ; n < unwary && tail.IsCons(); n++ {
+		tail = tail.Cdr()
+	}
+	if tail.IsNil() {
+		return n, nil
+	}
 	var cycle Cycle
-	n := 0
-	for ; list.IsCons(); list = list.Cdr() {
+	for n = 0; list.IsCons(); list = list.Cdr() {
 		if cycle.Meets(list) {
 			return 0, Circular(list)
 		}
@@ -145,7 +154,8 @@ func (v Value) Items(yield func(item Value) bool) {
 // Memq returns the tail of list that starts with item, or nil. It never fails.
 func (h *Heap) Memq(item, list Value) Value {
 	var cycle Cycle
-	for item = h.Bare(item); list.IsCons() && !cycle.Meets(list); list = list.Cdr() {
+	item = h.Bare(item)
+	for n := unwary; list.IsCons() && (n > 0 || !cycle.Meets(list)); list, n = list.Cdr(), n-1 {
 		if h.Bare(list.Car()) == item {
 			return list
 		}
@@ -156,7 +166,8 @@ func (h *Heap) Memq(item, list Value) Value {
 // Assq returns the element of alist whose car is key, or nil. It never fails.
 func (h *Heap) Assq(key, alist Value) Value {
 	var cycle Cycle
-	for key = h.Bare(key); alist.IsCons() && !cycle.Meets(alist); alist = alist.Cdr() {
+	key = h.Bare(key)
+	for n := unwary; alist.IsCons() && (n > 0 || !cycle.Meets(alist)); alist, n = alist.Cdr(), n-1 {
 		if entry := alist.Car(); entry.IsCons() && h.Bare(entry.Car()) == key {
 			return entry
 		}
@@ -167,7 +178,8 @@ func (h *Heap) Assq(key, alist Value) Value {
 // PlistMember returns the tail of plist that starts with key, or nil. It never fails.
 func (h *Heap) PlistMember(plist, key Value) Value {
 	var cycle Cycle
-	for key = h.Bare(key); plist.IsCons() && !cycle.Meets(plist); plist = plist.Cdr().Cdr() {
+	key = h.Bare(key)
+	for n := unwary; plist.IsCons() && (n > 0 || !cycle.Meets(plist)); plist, n = plist.Cdr().Cdr(), n-1 {
 		if h.Bare(plist.Car()) == key {
 			return plist
 		}
