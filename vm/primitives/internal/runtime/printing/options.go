@@ -106,7 +106,7 @@ func render(m *vm.Machine, text []byte, v lisp.Value, o lisp.PrintOptions) ([]by
 	if o.Escape || !v.IsString() || m.Version < since.NewPrinter {
 		restartLabels(m)
 	}
-	if v.IsNumber() || v.IsSymbol() && !o.Circle || v.IsString() && !o.Escape {
+	if v.IsFixnum() || v.IsFloat() || v.IsSymbol() && !o.Circle || v.IsString() && !o.Escape {
 		return m.Print(text, v, &o)
 	}
 	o.Poll = func(size int) error {
