@@ -5,6 +5,8 @@ import (
 	"crypto/md5" //nolint:gosec
 	"fmt"
 	"os"
+	"path/filepath"
+	"runtime/debug"
 	"testing"
 
 	"elcdbg/internal/dev/oracle"
@@ -78,4 +80,17 @@ func FuzzCapture(f *testing.F) {
 		m.SetLimit(10_000)
 		_, _ = m.Run(func() (lisp.Value, error) { return m.Eval(form, lisp.T) })
 	})
+}
+
+func TestCaptureMayBeLargerThanOtherFiles(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20)) // for files of 8 MiB
+	path := filepath.Join(t.TempDir(), "large")
+	for start, fits := range map[string]bool{"elcdbg capture 1 ": true, ";ELC": false} {
+		if err := os.WriteFile(path, append([]byte(start), make([]byte, 9<<20)...), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := loader.ReadFile(path); (err == nil) != fits {
+			t.Errorf("after %q: %v", start, err)
+		}
+	}
 }

@@ -147,7 +147,9 @@ func TestPickerRanksAndCallsCommands(t *testing.T) {
 
 func TestLongRun(t *testing.T) {
 	u := open(t, motions(t, `(progn (mo-pass 1) (princ "begun") (mo-forever))`))
-	u.press("csss").until(func() bool { return u.m.slow() && u.m.job.ticks > 4 }).sees("running: step", "begun", "C-c interrupt")
+	// However busy the computer, the replay must have enough to do to be seen.
+	far := func() bool { return u.m.slow() && u.m.worker.Session.Progress().Clock > 200_000_000 }
+	u.press("csss").until(far).sees("running: step", "begun", "C-c interrupt")
 	u.keys("\x03").sees("interrupted", "mo-forever")
 	u.press("T").until(u.m.slow).sees("replaying").keys("\x03").sees("the replay was interrupted")
 	if u.press("c").until(u.m.slow).keys("q"); !u.quit {

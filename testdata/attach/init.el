@@ -62,6 +62,7 @@
   (insert "alpha beta gamma\nthe naïve 中文 line\n\nlast paragraph here\n")
   (undo-boundary)
   (put-text-property 1 6 'weight 3)
+  (put-text-property 12 17 'weight 4)
   (setq used-marker (copy-marker 7 t)
         used-overlays (list (make-overlay 7 11) (make-overlay 7 11 nil t t) (make-overlay 12 12 nil t nil)))
   (dotimes (i 3) (overlay-put (nth i used-overlays) 'number i))

@@ -55,6 +55,7 @@ mode-name
 local-minor-modes
 (get-text-property 2 'weight)
 (next-single-property-change 1 'weight)
+(mapcar (lambda (pos) (get-text-property pos 'weight)) '(5 6 11 12 16 17))
 (position-bytes (point-max))
 (list used-marker (marker-insertion-type used-marker))
 used-overlays
