@@ -123,7 +123,7 @@ func (l *layout) divide(t tile, room int) (parts []tile, sizes []int) {
 		}
 	}
 	frame := func(i int) int { return choose(t.across, frameWidth, choose(joins(parts, i), 1, frameHeight)) }
-	spare, weights := 0, 0
+	var spare, weights int
 	for drop := len(parts) - 1; ; drop-- {
 		sizes, spare, weights = make([]int, len(parts)), room, 0
 		for i, part := range parts {

@@ -116,7 +116,7 @@ func TestCountsAgreeWithSingleSteps(t *testing.T) {
 	stepped := map[string]int64{}
 	for ; s.Stop().Reason == view.Stepped; must(t, s.Step(1)) {
 		f, _ := s.selectedFrame()
-		stepped[fmt.Sprint(f.Code.Text().Bytes(), f.Index)]++
+		stepped[fmt.Sprintf("%x %d", f.Code.Text().Bytes(), f.Index)]++
 	}
 	s = New(Config{Open: opener(30, "mixed", ""), Expr: "(mixed-all 40)", Forgetful: true})
 	defer s.Close()
