@@ -108,25 +108,33 @@ func (m *Machine) Unwind(mark int, v lisp.Value, err error) (lisp.Value, error) 
 		v, err = lisp.Nil, m.raise(err)
 	}
 	for len(m.bindings) > mark {
-		last := len(m.bindings) - 1
-		// The entry is overwritten once Lisp runs, so it is read only before that.
-		b := &m.bindings[last]
-		m.bindings = m.bindings[:last]
-		if b.isPlain() {
-			m.SetCell(b.symbol, lisp.ValueCell, b.value)
-			continue
-		}
-		// A cleanup must not see the handlers of the code that it protects.
-		for n := len(m.handlers); n > 0 && int(m.handlers[n-1].bindings) > last; n-- {
-			m.handlers = m.handlers[:n-1]
-		}
-		if isAbort(err) {
-			m.abandon(b)
-		} else if failure := m.undo(b); failure != nil {
-			v, err = lisp.Nil, m.raise(failure)
+		if err = m.undoLast(err); err != nil {
+			v = lisp.Nil
 		}
 	}
 	return v, err
+}
+
+// undoLast undoes the newest binding, and returns err, which has been raised, or what replaces it.
+func (m *Machine) undoLast(err error) error {
+	last := len(m.bindings) - 1
+	// The entry is overwritten once Lisp runs, so it is read only before that.
+	b := &m.bindings[last]
+	m.bindings = m.bindings[:last]
+	if b.isPlain() {
+		m.SetCell(b.symbol, lisp.ValueCell, b.value)
+		return err
+	}
+	// A cleanup must not see the handlers of the code that it protects.
+	for n := len(m.handlers); n > 0 && int(m.handlers[n-1].bindings) > last; n-- {
+		m.handlers = m.handlers[:n-1]
+	}
+	if isAbort(err) {
+		m.abandon(b)
+	} else if failure := m.undo(b); failure != nil {
+		return m.raise(failure)
+	}
+	return err
 }
 
 func (m *Machine) undo(b *binding) (err error) {

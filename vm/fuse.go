@@ -30,7 +30,7 @@ type fused struct {
 	cost int32
 
 	first, last int32  // the indices of the first instruction and of the operation
-	n           uint16 // the operand of the operation, or the number of its arguments
+	n           uint16 // the operand of the operation, the number of its arguments, or its kind of handler
 	args        uint16 // the slot of the first of those arguments
 	dst         lisp.Offset
 	a, b, c     operand
@@ -266,8 +266,11 @@ func (f *fuser) completed(run fused) fused {
 	case bytecode.VarRef:
 		run.b = constantOperand(n)
 		return f.storing(run, end)
-	case bytecode.Unbind, bytecode.PushCatch, bytecode.PushConditionCase, bytecode.PopHandler, bytecode.UnwindProtect,
-		bytecode.SaveCurrentBuffer:
+	case bytecode.PushCatch:
+		run.n = uint16(CatchHandler)
+	case bytecode.PushConditionCase:
+		run.n = uint16(ConditionHandler)
+	case bytecode.Unbind, bytecode.PopHandler, bytecode.UnwindProtect, bytecode.SaveCurrentBuffer:
 	case bytecode.Switch, bytecode.Return:
 		run.length = uint8(end - run.first)
 		return run

@@ -47,15 +47,18 @@ func isAbort(err error) bool {
 var symNoCatch = lisp.Known("no-catch")
 
 func (m *Machine) pushHandler(kind HandlerKind, tag lisp.Value, pusher int32) int {
+	m.handlers = slices.Grow(m.handlers, 1)
+	m.nextHandler(kind, tag, pusher)
+	return len(m.handlers) - 1
+}
+
+// nextHandler is pushHandler when there is room.
+func (m *Machine) nextHandler(kind HandlerKind, tag lisp.Value, pusher int32) {
 	index := len(m.handlers)
-	if index == cap(m.handlers) {
-		m.handlers = slices.Grow(m.handlers, 1)
-	}
 	m.handlers = m.handlers[:index+1]
 	h := &m.handlers[index]
 	h.kind, h.tag, h.pusher, h.hides = kind, tag, pusher, -1
 	h.frames, h.bindings = int32(len(m.frames)), int32(len(m.bindings))
-	return index
 }
 
 func (m *Machine) dropHandlers(count int) {

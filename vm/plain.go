@@ -46,14 +46,6 @@ func (m *Machine) detour(r *runner, run *fused) *fused {
 		if done = s != nil && i.IsNatural() && i.Int() < s.Len(); done {
 			*r.at(run.dst) = lisp.Int(s.At(i.Int()))
 		}
-	case bytecode.UnwindProtect:
-		m.protect(r.get(run.a))
-	case bytecode.PushCatch:
-		m.pushHandler(CatchHandler, r.get(run.a), run.last)
-	case bytecode.PushConditionCase:
-		m.pushHandler(ConditionHandler, r.get(run.a), run.last)
-	case bytecode.PopHandler:
-		m.popHandler(r.frame)
 	case bytecode.Switch:
 		return m.switchTarget(r.frame, run.last, r.get(run.a), r.get(run.b))
 	case opSwitch:

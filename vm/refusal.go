@@ -7,7 +7,7 @@ import (
 	"elcdbg/vm/lisp"
 )
 
-// AllPrograms, among Allowed.Programs, lets any program start.
+// AllPrograms lets any program start, if it is among Allowed.Programs.
 const AllPrograms = "all"
 
 // Allowed is what a run may do outside, beside writing files.

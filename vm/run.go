@@ -57,7 +57,7 @@ func (m *Machine) land(err error) (bool, error) {
 		if int(mark) < len(m.bindings) {
 			// One at a time, as a cleanup may start an exit to a nearer handler.
 			m.top = int(f.base + f.code.depths[f.ip])
-			_, err = m.Unwind(len(m.bindings)-1, lisp.Nil, e)
+			err = m.undoLast(e)
 			continue
 		}
 		if !own {
@@ -209,7 +209,7 @@ func (m *Machine) step() (v lisp.Value, returned bool, err error) {
 // unbindTo stops at a cleanup that fails, whose exit may land among the bindings left.
 func (m *Machine) unbindTo(mark int) (err error) {
 	for err == nil && len(m.bindings) > mark {
-		_, err = m.Unwind(len(m.bindings)-1, lisp.Nil, nil)
+		err = m.undoLast(nil)
 	}
 	return err
 }

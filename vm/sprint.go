@@ -14,7 +14,7 @@ import (
 // only if the frame at entry has returned.
 //
 // Go keeps run and fuel in registers only if no call comes between their uses. So
-// whatever needs a call is in detour, or starts the outer loop again.
+// after a call they are read back from memory.
 //
 //nolint:gocyclo,cyclop,funlen,gocognit,maintidx // one switch, for speed
 func (m *Machine) sprint(entry int) (result lisp.Value, err error) {
@@ -274,7 +274,7 @@ resume:
 				}
 				m.bindings = m.bindings[:n+1]
 				b, cell := &m.bindings[n], s.Raw(lisp.ValueCell)
-				b.kind, b.symbol, b.value, b.buffer = LetBinding, s, *cell, nil
+				b.kind, b.symbol, b.value, b.buffer, b.saved = LetBinding, s, *cell, nil, nil
 				*cell = r.get(run.a)
 			case bytecode.Unbind:
 				undone := m.bindings[max(len(m.bindings)-int(run.n), int(r.frame.bindings)):]
@@ -287,6 +287,22 @@ resume:
 					*undone[i].symbol.Raw(lisp.ValueCell) = undone[i].value
 				}
 				m.bindings = m.bindings[:len(m.bindings)-len(undone)]
+
+			case bytecode.PushCatch, bytecode.PushConditionCase:
+				if len(m.handlers) == cap(m.handlers) {
+					goto giveUp
+				}
+				m.nextHandler(HandlerKind(run.n), r.get(run.a), run.last)
+			case bytecode.PopHandler:
+				m.popHandler(r.frame)
+			case bytecode.UnwindProtect:
+				n := len(m.bindings)
+				if v = r.get(run.a); n == cap(m.bindings) || !v.Is(lisp.KindFunc) {
+					goto giveUp
+				}
+				m.bindings = m.bindings[:n+1]
+				b := &m.bindings[n]
+				b.kind, b.symbol, b.value, b.buffer, b.saved = CleanupBinding, nil, v, nil, nil
 
 			case bytecode.Switch:
 				key, table := m.Bare(r.slot(run.a)), r.get(run.b).HashTable()

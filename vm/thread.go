@@ -37,7 +37,7 @@ func (m *Machine) NewThread(name string) *Thread {
 	return t
 }
 
-// Resume, which only the main thread may call, runs t until it calls Suspend or ends.
+// Resume runs t until it calls Suspend or ends. Only the main thread may call it.
 // The first time it starts body, under Run, and at the end returns Run's error.
 func (m *Machine) Resume(t *Thread, body func() (lisp.Value, error)) (ended bool, err error) {
 	if !t.started {

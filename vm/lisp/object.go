@@ -1,6 +1,9 @@
 package lisp
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 type vector struct{ slots []Value }
 
@@ -66,11 +69,14 @@ func (f *Func) Closure(captured []Value) *Func {
 	both, slots := newClosure(len(f.slots) + len(old))
 	both.slots, both.constants.slots = slots[:len(f.slots):len(f.slots)], slots[len(f.slots):]
 	// For so few values, loops are quicker than copy.
-	slots = slots[:0]
-	for _, part := range [...][]Value{f.slots, captured, old[len(captured):]} {
-		for _, v := range part { //nolint:staticcheck
-			slots = append(slots, v)
+	for i, v := range f.slots { //nolint:staticcheck
+		slots[i] = v
+	}
+	for i, v := range old {
+		if i < len(captured) {
+			v = captured[i]
 		}
+		both.constants.slots[i] = v
 	}
 	if len(old) > 0 {
 		both.slots[FuncConstants] = tagged(&both.constants, KindVector)
@@ -87,20 +93,24 @@ type closure struct {
 // newClosure makes one allocation serve for four, as programs make closures all the time.
 func newClosure(slots int) (*closure, []Value) {
 	switch {
+	case slots <= 5:
+		return closureWith[[5]Value](slots)
 	case slots <= 7:
-		all := new(struct {
-			closure
-			slots [7]Value
-		})
-		return &all.closure, all.slots[:slots]
-	case slots <= 13:
-		all := new(struct {
-			closure
-			slots [13]Value
-		})
-		return &all.closure, all.slots[:slots]
+		return closureWith[[7]Value](slots)
+	case slots <= 10:
+		return closureWith[[10]Value](slots)
+	case slots <= 15:
+		return closureWith[[15]Value](slots)
 	}
 	return new(closure), make([]Value, slots)
+}
+
+func closureWith[Room [5]Value | [7]Value | [10]Value | [15]Value](slots int) (*closure, []Value) {
+	all := new(struct {
+		closure
+		room Room
+	})
+	return &all.closure, unsafe.Slice(&all.room[0], len(all.room))[:slots]
 }
 
 // Values of Subr.Max that are not a count.

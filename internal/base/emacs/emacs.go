@@ -78,8 +78,8 @@ func rootCause(err error) error {
 	return err
 }
 
-// EvalFile, given to --eval and followed by a file's name, evaluates the one expression
-// in that file with no load around it.
+// EvalFile evaluates the one expression in a file, with no load around it. Give it to
+// --eval, followed by the file's name.
 const EvalFile = `(eval (with-temp-buffer
   (let ((coding-system-for-read 'utf-8-emacs-unix)) (insert-file-contents (pop command-line-args-left)))
   (read (current-buffer))) t)`

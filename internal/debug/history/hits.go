@@ -45,10 +45,11 @@ func (s *sentry) arm(breaks []*Break, epoch int, variables []string) {
 	s.armed = slices.DeleteFunc(slices.Clone(breaks), func(b *Break) bool { return b.Disabled })
 	s.trapped = slices.Clone(variables)
 	for _, b := range s.armed {
-		if b.Kind == breakpoints.Change {
+		switch b.Kind {
+		case breakpoints.Change:
 			s.watches[b] = newWatch(s.Program, b.Name)
 			s.trapped = append(s.trapped, s.watches[b].last.Variables...)
-		} else if b.Kind == breakpoints.Watch {
+		case breakpoints.Watch:
 			s.trapped = append(s.trapped, b.Name)
 		}
 	}

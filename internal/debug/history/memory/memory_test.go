@@ -20,7 +20,7 @@ type world struct {
 }
 
 func (w *world) describe(h *lisp.Heap) string {
-	text := fmt.Sprint(h.Prin1(w.list), w.rows, w.text, w.name)
+	text := fmt.Sprint(h.Prin1(w.list), w.rows, string(w.text), w.name)
 	for _, name := range []string{"a", "b", "c"} {
 		if other := w.byName[name]; other != nil {
 			text += name + "{" + other.describe(h) + "}"

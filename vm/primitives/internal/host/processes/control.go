@@ -239,7 +239,7 @@ func signalProcess(m *vm.Machine, a []lisp.Value) (_ lisp.Value, err error) {
 			to = world.Group
 		}
 	}
-	sent := false
+	var sent bool
 	if p != nil {
 		sent, err = p.signal(m, number, to)
 	} else {

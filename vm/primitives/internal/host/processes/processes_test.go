@@ -81,11 +81,11 @@ func TestNothingOpensWithoutItsFlag(t *testing.T) {
 		(make-network-process :name "a" :host "127.0.0.1" :service PORT) (make-network-process :name "a" :host 'local :service PORT :nowait t)
 		(make-network-process :name "a" :remote [127 0 0 1 PORT]) (make-network-process :name "a" :host 'local :service PORT :type 'datagram)
 		(make-network-process :name "a" :server t :service t) (make-network-process :name "a" :family 'local :service "s")
-		(make-network-process :name "a" :family 'local :service "new" :server t) (network-lookup-address-info "localhost-only.invalid")
+		(make-network-process :name "a" :family 'local :service "new" :server t) (network-lookup-address-info "localhost")
 		(signal-process (emacs-pid) 'usr1) (process-list)))`)
 	const want = "(file-missing file-missing file-missing file-missing file-missing file-missing nil" +
 		" permission-denied permission-denied permission-denied permission-denied permission-denied permission-denied permission-denied nil -1 nil)"
-	for _, options := range []loader.Options{{}, {AllowRun: []string{"true"}, AllowNet: []string{"localhost:1", "./other"}}} {
+	for _, options := range []loader.Options{{}, {AllowRun: []string{"true"}, AllowNet: []string{"127.0.0.2:1", "./other"}}} {
 		options.Emacs, options.Dir = "none", dir
 		got, told := evaluate(t, options, nil, attempts)
 		if names := must(os.ReadDir(dir)); got != want || len(names) != 1 || overTCP.Load()+overFile.Load() > 0 {

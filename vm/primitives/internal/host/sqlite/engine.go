@@ -199,9 +199,10 @@ func (k *connection) watch(stop func() bool) (done func()) {
 }
 
 func (k *connection) check(r *result, at stage, code int32) {
-	if code == c.SQLITE_OK || code == c.SQLITE_DONE {
+	switch code {
+	case c.SQLITE_OK, c.SQLITE_DONE:
 		return
-	} else if code == c.SQLITE_INTERRUPT {
+	case c.SQLITE_INTERRUPT:
 		at = interrupted
 	}
 	r.Failed, r.Code, r.Extended = at, code, c.Xsqlite3_extended_errcode(k.tls, k.db)
