@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 )
@@ -144,7 +145,9 @@ func (w *World) spawn(kid *child, p Program, e *ends) (err error) {
 	// The lock keeps a program from starting unseen while all are being killed.
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	kid.process, err = os.StartProcess(p.Path, p.Args, &os.ProcAttr{Dir: p.Dir, Env: p.Env, Files: e.theirs[:], Sys: attributes(e)})
+	// On Windows, cmd would take a slash in its own name for an option.
+	args := append([]string{filepath.FromSlash(p.Args[0])}, p.Args[1:]...)
+	kid.process, err = os.StartProcess(p.Path, args, &os.ProcAttr{Dir: p.Dir, Env: p.Env, Files: e.theirs[:], Sys: attributes(e)})
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		return failure.Err
 	} else if err == nil {

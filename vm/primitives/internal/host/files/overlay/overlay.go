@@ -232,6 +232,9 @@ func (f *FS) step(dir *place, name string) (*place, error) {
 	case filepath.Separator != '/' && strings.ContainsAny(name, `\:`):
 		return nil, syscall.EINVAL // the system would see a path that was never resolved
 	}
+	if pathname.Of(dir.path).Drives {
+		name = dir.node.spelling(name)
+	}
 	p := &place{parent: dir, name: name, path: join(dir.path, name)}
 	n, known := dir.node.children[name]
 	if !known && dir.node.disk != "" {
@@ -246,6 +249,16 @@ func (f *FS) step(dir *place, name string) (*place, error) {
 	}
 	p.node, p.info = n, info
 	return p, err
+}
+
+// spelling returns the name that a folder has for a file, where case does not count.
+func (n *node) spelling(name string) string {
+	for known := range n.children {
+		if strings.EqualFold(known, name) {
+			return known
+		}
+	}
+	return name
 }
 
 // join keeps the two slashes that start the name of a server's file.
