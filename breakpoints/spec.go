@@ -49,7 +49,7 @@ var (
 	wordPattern    = regexp.MustCompile(`(?s)(?:\\.?|[^\s\\])+`)
 	escapePattern  = regexp.MustCompile(`(?s)\\(.)`)
 	addressPattern = regexp.MustCompile(`(?s)^((?:\\.|[^\\])+)\+(\d+)$`)
-	linePattern    = regexp.MustCompile(`^(.+\.el(?:\.gz)?):(\d+)$`)
+	linePattern    = regexp.MustCompile(`(?i)^(.+\.el(?:\.gz)?):(\d+)$`)
 )
 
 // Parse reads a specification such as "foo+6 in bar hit 2 if (> x 1)".
