@@ -68,7 +68,7 @@ Of an .eln, the byte-code that it still holds is listed.
 // listOther lists a file that was refused as an .elc: an .eln, or pasted text.
 func listOther(cmd *cobra.Command, flags *cli.Flags, refusal error, options listing.Options) error {
 	eln, err := loader.AsNative(refusal)
-	if text, ok := errors.AsType[*loader.WrongKind](err); ok {
+	if text, ok := errors.AsType[*loader.WrongKind](err); ok && !text.Foreign() {
 		return listPasted(cmd, flags, text, options)
 	} else if err != nil {
 		return err

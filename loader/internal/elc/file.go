@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -181,6 +182,17 @@ func (e *WrongKind) Error() string {
 	return fmt.Sprintf("%s: not an .elc file: it is %s", e.Name, e.kind())
 }
 
+// Foreign reports whether the file is the byte-code of another Emacs, and so no pasted text.
+func (e *WrongKind) Foreign() bool { return isLucid(e.Data) || e.isEmacs18() }
+
+var sourceDefinition = regexp.MustCompile(`(?m)^\(def(?:un|macro) `)
+
+// isEmacs18 tells a file whose definitions are lists, with byte-code in their bodies.
+func (e *WrongKind) isEmacs18() bool {
+	return sourceDefinition.Match(e.Data) && strings.EqualFold(filepath.Ext(e.Name), ".elc") &&
+		bytes.Contains(e.Data, []byte(`(byte-code "`))
+}
+
 func (e *WrongKind) kind() string {
 	head := e.Data[:min(len(e.Data), 512)]
 	for _, s := range signatures {
@@ -196,7 +208,7 @@ func (e *WrongKind) kind() string {
 		return "Python byte-code"
 	case isLucid(e.Data):
 		return "byte-code of Lucid Emacs or XEmacs, whose instructions are not GNU Emacs's"
-	case len(text) > 0 && text[0] == '(' && bytes.Contains(e.Data, []byte(`(byte-code "`)):
+	case e.isEmacs18():
 		return "byte-code with no header, as Emacs 18 wrote it; compile its source again"
 	case len(text) > 0 && (text[0] == ';' || text[0] == '('):
 		return "Lisp source"

@@ -126,6 +126,9 @@ func readPools(o *object, heap *lisp.Heap) (p pools, err error) {
 		{"text_data_reloc_eph_blob", &p.loading, lisp.KindVector},
 		{"text_data_fdoc_blob", &p.docs, lisp.KindVector},
 	} {
+		if _, ok := o.symbols[blob.name]; !ok && blob.into == &p.forms {
+			continue // Emacs 31 pools them with the constants.
+		}
 		text, err := o.blob(blob.name)
 		if err != nil {
 			return p, err

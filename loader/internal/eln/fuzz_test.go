@@ -41,3 +41,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestThePoolOfFormsMayBeMissing(t *testing.T) {
+	data, err := os.ReadFile(oracle.Testdata("native", "30", "sample.eln"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	without := func(symbol string) (*File, error) {
+		return Parse("sample.eln", bytes.ReplaceAll(data, []byte(symbol), bytes.ToUpper([]byte(symbol))))
+	}
+	if f, err := without("text_data_reloc_imp_blob"); err != nil || len(f.Compiled) == 0 {
+		t.Errorf("without the forms: %v, or no function", err)
+	}
+	if _, err := without("text_data_reloc_eph_blob"); err == nil {
+		t.Error("a file that defines nothing is read")
+	}
+}
