@@ -106,7 +106,7 @@ func sameHost(a, b string) bool {
 	return canonical(a) == canonical(b)
 }
 
-// Socket is Host for the file of a local socket.
+// Socket is Host for the file of a local socket. A folder stands for those under it.
 func Socket(m *vm.Machine, name string) bool {
 	resolve := func(name string) string {
 		if whole, err := filepath.EvalSymlinks(name); err == nil {
@@ -117,7 +117,10 @@ func Socket(m *vm.Machine, name string) bool {
 		}
 		return name
 	}
-	return ask(m, name, func(given string) bool { return resolve(given) == resolve(name) })
+	return ask(m, name, func(given string) bool {
+		inside, err := filepath.Rel(resolve(given), resolve(name))
+		return err == nil && filepath.IsAbs(given) && filepath.IsLocal(inside)
+	})
 }
 
 func ask(m *vm.Machine, place string, covers func(given string) bool) bool {

@@ -102,6 +102,21 @@ func TestNothingOpensWithoutItsFlag(t *testing.T) {
 	}
 }
 
+func TestAFolderStandsForItsSockets(t *testing.T) {
+	dir := t.TempDir()
+	_, outside := server(t, "unix", filepath.Join(dir, "s"))
+	if os.Mkdir(filepath.Join(dir, "in"), 0o700) != nil || os.Symlink("../s", filepath.Join(dir, "in", "link")) != nil {
+		t.Fatal("cannot make the folder")
+	}
+	server(t, "unix", filepath.Join(dir, "in", "s"))
+	got, _ := evaluate(t, loader.Options{Emacs: "none", Dir: dir, AllowNet: []string{"./in"}}, nil, `(mapcar
+		(lambda (name) (condition-case e (processp (make-network-process :name "a" :family 'local :service name)) (error (car e))))
+		'("in/s" "in/link" "in/../s"))`)
+	if got != "(t permission-denied permission-denied)" || outside.Load() > 0 {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAProgramCountsByItsFile(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.Symlink("/bin/sh", filepath.Join(dir, "my shell")); err != nil {
