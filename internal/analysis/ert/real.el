@@ -12,6 +12,7 @@
   (let ((say (lambda (answer)
                (let ((coding-system-for-write 'utf-8-emacs-unix)
                      (print-length nil) (print-level nil) (print-escape-newlines t)
+                     (print-circle nil) (print-continuous-numbering nil) (print-number-table nil)
                      (file-name-handler-alist nil) (create-lockfiles nil))
                  (write-region (concat (prin1-to-string answer) "\n") nil answers t 'quiet)))))
     (dolist (name autoloads) (ignore-errors (load name t t)))
