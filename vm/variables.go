@@ -253,10 +253,31 @@ func (m *Machine) SetToplevelValue(s *lisp.Symbol, v lisp.Value) error {
 	if !ok {
 		return m.change(s, v, opSet, nil)
 	}
+	m.setShadowed(i, v)
+	return nil
+}
+
+// ToplevelLocal returns b's own value of s outside any let, or lisp.Unbound, and a
+// function that sets it.
+func (m *Machine) ToplevelLocal(s *lisp.Symbol, b *text.Buffer) (lisp.Value, func(lisp.Value) error) {
+	s = s.Base()
+	for i := range m.bindings {
+		if let := &m.bindings[i]; let.symbol == s && let.kind == LocalBinding && let.buffer == b {
+			return let.value, func(v lisp.Value) error { m.setShadowed(i, v); return nil }
+		}
+	}
+	v := lisp.Unbound
+	if b.Locals.Find(s) != nil {
+		v = m.ValueIn(s, b)
+	}
+	return v, func(v lisp.Value) error { return m.SetLocal(b, s.Value(), v) }
+}
+
+// setShadowed changes the value that a binding will restore.
+func (m *Machine) setShadowed(i int, v lisp.Value) {
 	// The binding stack is not journaled, but Look shares the entries below its own.
 	if old := m.bindings[i].value; m.looking {
 		m.Note(func() { m.bindings[i].value = old })
 	}
 	m.bindings[i].value = v
-	return nil
 }

@@ -17,3 +17,12 @@
 (list (event-modifiers 'C-down-mouse-1) (event-basic-type 'M-S-f3) (event-modifiers ?\C-A) (kbd "C-M-<return>"))
 (let (keys) (map-keymap (lambda (k _) (push k keys)) '(keymap (?b . 1) (f1 . 2) (?a . 3)) t) keys)
 (let ((map (make-sparse-keymap))) (define-key map ["C-x C-f"] 'x) (list map (lookup-key map ["C-x C-f"])))
+
+;; Emacs 27 has these in C.
+(mapcar (lambda (text) (condition-case e (substring-no-properties (substitute-command-keys text)) (error (car e))))
+        '("a \\[forward-char] \\[no-such] \\[open" "\\<minibuffer-local-map>\\[abort-recursive-edit] é" "\\<no-map>\\[forward-char]"
+          "\\{no-map}" "\\=\\[a] \\=` `a' 100%" "\\q" 1))
+(let ((text-quoting-style 'grave)) (substitute-command-keys "`a'"))
+(list (define-prefix-command 'kh-prefix 'kh-prefix-map "Name") (eq (symbol-function 'kh-prefix) (symbol-value 'kh-prefix-map))
+      (symbol-function 'kh-prefix) (apropos-internal "\\`forward-w" #'commandp) (global-key-binding "ab")
+      (with-temp-buffer (list (local-key-binding "a") (progn (local-set-key "a" 'ignore) (local-key-binding "a")))))

@@ -141,3 +141,15 @@ loading-seen
         '(tab-width kill-ring))
 
 (delete-directory loading-dir t)
+
+(let ((file (expand-file-name "forced.elc")))
+  (write-region ";ELC\34\0\0\0\n;;; in Emacs version 28.2\n#@6 Text\37\n(setq forced '(#$ . 39))\n" nil file nil 'quiet)
+  (mapcar (lambda (force) (let ((load-force-doc-strings force)) (load file nil t) (or (cdr-safe (symbol-value 'forced)) (symbol-value 'forced))))
+          '(nil t)))
+
+(and (fboundp 'comp-el-to-eln-filename)
+     (let ((file (expand-file-name "named.el")))
+       (write-region "x" nil file nil 'quiet)
+       (list (string-replace (substring (md5 (file-truename file)) 0 8) "PATH" (comp-el-to-eln-rel-filename file))
+             (equal (comp-el-to-eln-filename file "/cache") (format "/cache/%s/%s" comp-native-version-dir (comp-el-to-eln-rel-filename file)))
+             (condition-case e (comp-el-to-eln-filename "missing.el") (error (car e))))))

@@ -34,3 +34,4 @@
 (list (shell-command-to-string "echo $((6*7))") (process-lines "printf" "a\\nb\\n") (file-name-nondirectory (executable-find "sh")))
 (let ((file (make-temp-file "shared" nil ".txt" "seen"))) (prog1 (shell-command-to-string (concat "cat " file "; echo more >>" file "; echo")) (delete-file file)))
 (let (changes) (with-temp-buffer (add-hook 'after-change-functions (lambda (&rest a) (push a changes)) nil t) (call-process "echo" nil t nil "x")) changes)
+(with-temp-buffer (list (call-process "tty" "/dev/fd/0" t) (buffer-string)))

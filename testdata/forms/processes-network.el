@@ -41,3 +41,5 @@
        (let* (log (create-lockfiles nil) (w (file-notify-add-watch (expand-file-name "here") '(change) (lambda (e) (push (cons (nth 1 e) (mapcar #'file-name-nondirectory (cddr e))) log)))))
          (write-region "a" nil "here/a" nil 0) (rename-file "here/a" "here/b") (delete-file "here/b") (dotimes (_ 200) (unless (nth 3 log) (read-event nil nil 0.01))) (prog1 (reverse log) (file-notify-rm-watch w))))
 (mapcar (lambda (call) (condition-case e (apply call) (error e))) '((inotify-add-watch "/no/such" t ignore) (inotify-add-watch "/" other ignore) (inotify-rm-watch 3) (inotify-rm-watch (99 . 9)) (inotify-valid-p 3)))
+
+(mapcar (lambda (name) (car (network-lookup-address-info name 'ipv4))) '("127.1" "127.0.258" "0x7f.0.0.010" "2130706433"))

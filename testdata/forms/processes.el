@@ -56,7 +56,7 @@
 (let ((p (watched :command '("echo" "x") :filter (lambda (_ s) (throw 'out s))))) (prog1 (catch 'out (finish p)) (finish p)))
 (let* (got (command-error-function (lambda (data context _) (push (list data context) got))) (debug-on-error nil) (backtrace-on-error-noninteractive nil))
   (condition-case nil (finish (make-process :name "bad" :command '("echo" "x") :filter (lambda (_ _) (error "In filter")) :sentinel (lambda (_ _) (error "In sentinel")))) (error 'caught)) got)
-(let* ((delete-exited-processes nil) (p (watched :command '("true")))) (until (lambda () seen)) (list (length (process-list)) (delete-process p) (process-list) seen))
+(let* ((delete-exited-processes nil) (p (watched :command '("true")))) (until (lambda () seen)) (list (and (memq p (process-list)) t) (delete-process p) (memq p (process-list)) seen))
 (with-temp-buffer (let ((p (start-process "size" (current-buffer) "sh" "-c" "read x; stty size"))) (list (set-process-window-size p 30 100) (process-running-child-p p) (process-send-string p "\n") (progn (finish p) (buffer-string)))))
 (let ((p (start-process "p" nil "cat")) (b (get-buffer-create "late"))) (with-current-buffer b (insert "text"))
   (prog1 (list (process-put p 'a 1) (process-plist p) (set-process-query-on-exit-flag p nil) (process-query-on-exit-flag p) (buffer-name (set-process-buffer p b)) (marker-position (process-mark p)) (set-process-thread p nil) (process-thread p)

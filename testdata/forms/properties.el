@@ -19,7 +19,7 @@
 (on-text "abc" (get-text-property 0 'a) (get-text-property 4 'a "abc") (get-text-property 1 'a 'x) (get-text-property 'x 'a)
          (put-text-property 9 1 'a 1) (put-text-property 9 9 'a 1) (add-text-properties 1 2 '(a)) (add-text-properties 1 2 'a)
          (get-char-property 9 'a) (get-pos-property 9 'a) (text-property-any 1 9 'a 1) (text-property-any 2 2 'a nil)
-         (next-single-property-change 9 'a) (next-single-property-change 1 'z nil 99) (next-single-char-property-change 1 'z nil 99)
+         (next-single-property-change 9 'a) (next-single-property-change 1 'z nil 99) (and (> emacs-major-version 27) (next-single-char-property-change 1 'z nil 99))
          (previous-single-char-property-change 3 'z nil -9) (next-single-char-property-change 9 'z) (next-char-property-change 2 99)
          (next-single-char-property-change 3 'z nil 2) (field-end 9) (text-properties-at (copy-marker 4)))
 (on-text "abc" (add-face-text-property 1 3 'bold) (add-face-text-property 2 4 '(:height 2)) (add-face-text-property 1 4 'italic t)

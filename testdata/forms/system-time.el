@@ -29,3 +29,11 @@
 (unwind-protect (progn (set-time-zone-rule "XYZ-2") (list (format-time-string "%H %Z" 0) (getenv "TZ") (progn (set-time-zone-rule t) (current-time-zone 0)))) (set-time-zone-rule nil))
 (list (sleep-for 0) (sleep-for 0.001) (sleep-for 0 1) (sleep-for -1))
 (sleep-for 'a)
+
+(and (fboundp 'funcall-with-delayed-message)
+     (mapcar (lambda (delay)
+               (with-current-buffer (messages-buffer)
+                 (let ((start (point-max)))
+                   (funcall-with-delayed-message delay (format "Slow %s" delay) (lambda () (sleep-for 0.1) (message "Done %s" delay)))
+                   (buffer-substring start (point-max)))))
+             '(0.001 1000)))

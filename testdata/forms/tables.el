@@ -28,3 +28,14 @@
       (= (sxhash-eql (expt 2 70)) (sxhash-eql (expt 2 70))) (fixnump (sxhash-eq 'a)))
 (gethash 1 'table)
 (maphash #'ignore nil)
+
+;; A table's own test may read it, but not change it.
+(mapcar (lambda (meddle)
+          (let (table armed)
+            (define-hash-table-test 'meddling #'eq (lambda (key) (when armed (setq armed nil) (funcall meddle table)) (sxhash-eq key)))
+            (setq table (make-hash-table :test 'meddling))
+            (puthash 1 1 table)
+            (setq armed t)
+            (list (condition-case e (gethash 1 table) (error (cadr e))) (puthash 2 2 table) (hash-table-count table))))
+        (list #'clrhash (lambda (h) (puthash 3 3 h)) (lambda (h) (remhash 1 h)) (lambda (h) (gethash 1 h))
+              (lambda (h) (puthash 3 3 (copy-hash-table h)))))

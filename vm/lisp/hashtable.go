@@ -23,6 +23,7 @@ type HashTable struct {
 	count   int
 	test    Value
 	custom  *HashTest
+	testing bool // its custom test is running
 
 	// These are set once. Size is the size asked for; see Capacity.
 	Size                        int
@@ -64,6 +65,14 @@ func (t *HashTable) Test() Value { return t.test }
 
 // HasCustomTest reports whether a look into t runs Lisp.
 func (t *HashTable) HasCustomTest() bool { return t.custom != nil }
+
+// CheckMutable fails while the table's own test is running.
+func (t *HashTable) CheckMutable() error {
+	if t.testing {
+		return ErrorWith("hash table test modifies table", t.Value())
+	}
+	return nil
+}
 
 // Count returns the number of entries.
 func (t *HashTable) Count() int { return t.count }
@@ -115,6 +124,7 @@ func (t *HashTable) Next(from int) (index int, key, value Value) {
 // Copy returns a new table with the same entries.
 func (t *HashTable) Copy() *HashTable {
 	c := *t
+	c.testing = false
 	c.entries, c.buckets = slices.Clone(t.entries), slices.Clone(t.buckets)
 	return &c
 }
@@ -233,6 +243,9 @@ func (h *Heap) find(t *HashTable, key Value) (int, uint32, error) {
 }
 
 func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
+	if t.custom != nil && !t.testing {
+		return h.findByTest(t, key)
+	}
 	var sum uint64
 	var err error
 	if s := key.Str(); s != nil && t.test == symEqual {
@@ -257,6 +270,13 @@ func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
 		}
 	}
 	return -1, hash, nil
+}
+
+func (h *Heap) findByTest(t *HashTable, key Value) (int, uint32, error) {
+	Store(h, &t.testing, true)
+	i, hash, err := h.findObject(t, key)
+	Store(h, &t.testing, false)
+	return i, hash, err
 }
 
 func (h *Heap) sameKey(t *HashTable, a, b Value) (bool, error) {

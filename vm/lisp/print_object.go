@@ -40,7 +40,7 @@ func (p *printer) hashTable(t *HashTable) {
 	field("weakness", t.Weakness, t.Weakness.IsTrue())
 	field("rehash-size", size, verbose)
 	field("rehash-threshold", threshold, verbose)
-	field("purecopy", T, t.Pure)
+	field("purecopy", T, t.Pure && p.heap.Version < since.NoPureSpace)
 	if verbose || t.Count() > 0 {
 		p.write(" data (")
 		p.entries(t)

@@ -34,7 +34,8 @@ func (p *printer) symbol(v Value) {
 		return
 	}
 	old := p.heap.Version < since.NewPrinter
-	misleads := name[0] == '?' || name[0] == '.' || looksLikeNumber(name)
+	dottedWord := p.heap.Version >= since.DottedNamesPlain && len(name) > 1 && name[1]|0x20-'a' < 26
+	misleads := name[0] == '?' || name[0] == '.' && !dottedWord || looksLikeNumber(name)
 	for i := range len(name) {
 		b := name[i]
 		if reservedInName[b] || i == 0 && misleads || old && (b == '?' || b == '.') ||

@@ -39,6 +39,8 @@ type Reader struct {
 	Shorthands Value
 	// NoLabels refuses #N= and #N#, as when read-circle is nil.
 	NoLabels bool
+	// FetchDocs reads (#$ . OFFSET) in a file as its text, as load-force-doc-strings asks.
+	FetchDocs bool
 	// OnSymbol, if set, is given each symbol that Emacs notes the position of,
 	// with its byte offset, and returns the object to stand for it.
 	OnSymbol func(symbol Value, offset int) Value
@@ -309,6 +311,9 @@ func (r *Reader) list() (Value, error) {
 	}
 	list := r.listOf(r.items[base:], tail)
 	r.items = r.items[:base]
+	if r.FetchDocs && tail.IsFixnum() {
+		return r.fetchDoc(list), nil
+	}
 	return list, nil
 }
 

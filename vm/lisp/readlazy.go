@@ -78,3 +78,14 @@ func (r *Reader) fetchCode(slots []Value) error {
 	slots[FuncCode], slots[FuncConstants] = pair.Car(), pair.Cdr()
 	return err
 }
+
+// fetchDoc returns the text that a list stands for, or else the list. Lazy code, which
+// starts as a list does, is left to fetchCode.
+func (r *Reader) fetchDoc(place Value) Value {
+	if r.Source == FileSource && place.Car() == r.FileName && place.Cdr().IsFixnum() {
+		if text, ok := LazyText(r.src, place.Cdr().Int()); ok && !bytes.HasPrefix(text, []byte(`("`)) {
+			return Str(string(text))
+		}
+	}
+	return place
+}

@@ -1,5 +1,7 @@
 package lisp
 
+import "elcdbg/internal/base/since"
+
 // sharp reads what follows a number sign.
 func (r *Reader) sharp() (Value, error) {
 	start := r.pos - 1
@@ -50,6 +52,9 @@ func (r *Reader) structure(start int, c rune) (Value, error) {
 	case c == '^' && r.take('^'):
 		if r.take('[') {
 			return r.subCharTable()
+		}
+		if r.heap.Version >= since.ReaderSources && r.peek() != endOfInput {
+			return Nil, invalidSyntax("#^^" + string(r.next()))
 		}
 		return Nil, invalidSyntax("#^^")
 	case c == '^' && r.terse(), c == 's' && r.terse() && !r.old():

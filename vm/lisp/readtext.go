@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"elcdbg/internal/base/since"
 )
 
 // The modifier bits that an escape can add to a character.
@@ -157,7 +159,9 @@ func (r *Reader) escape() (rune, error) {
 			if r.take('\\') {
 				continue
 			}
-			c = r.next()
+			if c = r.next(); c == endOfInput && r.heap.Version >= since.ReaderSources {
+				return 0, r.endOfFile()
+			}
 		}
 		for range min(controls, 2) {
 			c = r.withControl(c)

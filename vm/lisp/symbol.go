@@ -159,10 +159,10 @@ func (h *Heap) SetFlags(s *Symbol, flags Flags, on bool) {
 	}
 }
 
-// SetAlias makes s stand for the variable base.
+// SetAlias makes s stand for the variable base, or for itself again if that is nil.
 func (h *Heap) SetAlias(s, base *Symbol) {
 	Store(h, &s.alias, base)
-	h.SetFlags(s, Aliased, true)
+	h.SetFlags(s, Aliased, base != nil)
 }
 
 // Function returns the content of a bare symbol's function cell.

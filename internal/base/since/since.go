@@ -5,10 +5,16 @@ package since
 
 // The changes, by version.
 const (
+	BindingsListedInLisp = 28 // by describe-map-tree
+	FacesInTables        = 28 // in place of alists
+	FullBatchFrame       = 28 // 80 by 25, in place of 10 by 10
+	MatchHooksLast       = 28 // replace-match moves point before after-change-functions, which run even for no change
+	MinibufferMode       = 28 // and format-prompt
+
 	AliasDocumentation        = 29 // an alias has the doc string of its variable
 	AliasErrorsNamed          = 29 // the errors of defvaralias name the variable
-	AutoSignatureWritten      = 29 // utf-8-auto writes a signature
 	AutosavedState            = 29 // buffer-modified-p may give autosaved
+	AutoSignatureWritten      = 29 // utf-8-auto writes a signature
 	Base64RefusesLatin1       = 29 // Latin-1 characters no longer pass for bytes
 	BaseDirection             = 29 // an argument of bidi-find-overridden-directionality
 	BindingsNameTheMode       = 29 // in describe-buffer-bindings
@@ -85,4 +91,23 @@ const (
 	SubrDocInLisp          = 30 // function-documentation takes a primitive
 	TextLabels             = 30 // strings in print-number-table
 	UnderlineStyles        = 30 // beyond line and wave
+
+	ActiveRegionCode    = 31 // R, in an interactive spec
+	AsetKeepsSize       = 31 // it neither widens a string nor stores other than ASCII in a multibyte one
+	BinaryFormat        = 31 // %b and %B
+	CharTablesUnbounded = 31 // any number of extra slots; length counts the last character
+	CompletionTakesCase = 31 // of the candidates, even if it adds nothing
+	DefaultDialect      = 31 // a source that names none takes the default of lexical-binding
+	DottedNamesPlain    = 31 // a dot before a letter is printed with no backslash
+	ErrorSymbolsChecked = 31 // by signal, which also takes a whole error
+	HashKeywordsChecked = 31 // by make-hash-table
+	JSONErrorPlaces     = 31 // no column, and the place of the first wrong letter
+	MatchHooksFirst     = 31 // again, as before MatchHooksLast
+	NoPureSpace         = 31 // and so no :purecopy in tables
+	ReaderSources       = 31 // a unibyte string has raw bytes, and end-of-file names the buffer
+	ReplacingInserts    = 31 // replacing nothing moves point and markers as inserting does
+	ReverseVideoGone    = 31 // as a face attribute
+	TerminalChildFrames = 31 // the parameter visibility, and names such as F2
+	ThreadsLoseBuffers  = 31 // their current buffer may be killed
+	WindowsRemember     = 31 // dead ones have an old buffer; an error of recenter is reworded
 )

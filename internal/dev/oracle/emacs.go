@@ -17,9 +17,9 @@ import (
 // Versions lists the major versions of Emacs that are tested.
 var Versions = []int{28, 30}
 
-// Others lists the versions that must be built from source, and so are never required.
+// Others lists the versions that are harder to come by, and so are never required.
 // They have recorded answers to the forms, and are compared with where they are installed.
-var Others = []int{29, 31}
+var Others = []int{27, 29, 31}
 
 // Emacs is an installed Emacs.
 type Emacs struct {

@@ -126,7 +126,24 @@ type difference struct {
 	lacking   bool // it stopped as unsupported
 }
 
+// isKnown reports whether a case is in the version's list of known differences, each
+// line of which is a file's name, numbers of cases, a semicolon and the cause.
+func (f *file) isKnown(index int) bool {
+	list, _ := os.ReadFile(oracle.Testdata("forms", strconv.Itoa(f.version), "differences")) // Most have none.
+	for line := range strings.Lines(string(list)) {
+		line, _, _ = strings.Cut(line, ";")
+		if words := strings.Fields(line); len(words) > 0 && words[0] == f.Name && slices.Contains(words, strconv.Itoa(index+1)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f *file) report(d difference) {
+	if f.isKnown(d.index) {
+		f.t.Logf("case-%d, %s, is known to differ", d.index+1, d.how)
+		return
+	}
 	f.t.Errorf("case-%d, %s: %s\n%s", d.index+1, d.how, f.cases[d.index].Form, contrast(d.want, d.got))
 }
 

@@ -14,6 +14,7 @@ import (
 var (
 	symFunctionDoc     = lisp.Known("function-documentation")
 	symSubstituteKeys  = lisp.Known("substitute-command-keys")
+	symForceDocs       = lisp.Known("load-force-doc-strings")
 	symDocDirectory    = lisp.Known("doc-directory")
 	symLispDirectory   = lisp.Known("lisp-directory")
 	symDocFileName     = lisp.Known("internal-doc-file-name")

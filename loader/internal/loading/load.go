@@ -203,7 +203,11 @@ func (l *loading) source(data []byte) (lisp.Value, error) {
 		}
 	}
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	if err := l.m.Set(symLexicalBinding, lisp.Bool(isLexical(data))); err != nil {
+	lexical, err := dialect(l.m, data, lisp.Str(l.found))
+	if err == nil {
+		err = l.m.Set(symLexicalBinding, lexical)
+	}
+	if err != nil {
 		return lisp.Nil, err
 	}
 	reader := lisp.NewReader(l.m.Heap, lisp.AppendDecoded(nil, data))
@@ -221,6 +225,7 @@ func (l *loading) evaluate(reader *lisp.Reader, eval func(form lisp.Value, offse
 		return lisp.Nil, recording(m, name, symGetFileChar, true, func() error {
 			for reader.More() {
 				offset := reader.Offset()
+				reader.FetchDocs = m.Value(symForceDocs).IsTrue()
 				form, err := reader.Read()
 				if err == nil {
 					err = eval(form, offset)

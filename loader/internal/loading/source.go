@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -104,18 +105,23 @@ func expandAndEval(m *vm.Machine, form lisp.Value, depth int) (v lisp.Value, err
 // fileVariables matches what stands between -*- marks in the first line.
 var fileVariables = regexp.MustCompile(`\A(?:#!.*\n)?;.*?-\*-(.*?)(?:-\*-|\n|\z)`)
 
-// isLexical reports whether the first line of source asks for lexical binding.
-func isLexical(source []byte) bool {
-	match := fileVariables.FindSubmatch(source)
-	if match == nil {
-		return false
-	}
-	for setting := range strings.SplitSeq(string(match[1]), ";") {
-		if name, value, ok := strings.Cut(setting, ":"); ok && strings.TrimSpace(name) == "lexical-binding" {
-			return strings.TrimSpace(value) != "nil"
+var symDefaultDialect = lisp.Known("internal--get-default-lexical-binding-function")
+
+// dialect returns the value of lexical-binding for source, which is from a file or buffer.
+func dialect(m *vm.Machine, source []byte, from lisp.Value) (lisp.Value, error) {
+	if match := fileVariables.FindSubmatch(source); match != nil {
+		for setting := range strings.SplitSeq(string(match[1]), ";") {
+			if name, value, ok := strings.Cut(setting, ":"); ok && strings.TrimSpace(name) == "lexical-binding" {
+				return lisp.Bool(strings.TrimSpace(value) != "nil"), nil
+			}
 		}
 	}
-	return false
+	if m.Version < since.DefaultDialect {
+		return lisp.Nil, nil
+	} else if choose := m.Value(symDefaultDialect); choose.IsTrue() {
+		return m.Call(choose, from)
+	}
+	return m.CallPrimitive("default-toplevel-value", symLexicalBinding)
 }
 
 // A bufferSource is text in a buffer that is being evaluated.
@@ -227,13 +233,16 @@ func evalBuffer(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		file = m.ValueIn(m.Symbol(symBufferFileName), buffer)
 	}
 	const firstLines = 4096
-	lexical := isLexical(buffer.Bytes(buffer.Min(), min(buffer.Max(), buffer.Min()+firstLines)))
+	lexical, err := dialect(m, buffer.Bytes(buffer.Min(), min(buffer.Max(), buffer.Min()+firstLines)), buffer.Value())
+	if err != nil {
+		return lisp.Nil, err
+	}
 	return m.With(func() (lisp.Value, error) {
 		m.SaveExcursion()
 		buffer.SetPoint(m.Heap, buffer.Min())
 		s := newBufferSource(m, buffer, file, print)
 		return lisp.Nil, s.run(file, outputFor(print, a[4].IsTrue()), true, s.next)
-	}, symLexicalBinding, lisp.Bool(lexical))
+	}, symLexicalBinding, lexical)
 }
 
 func evalRegion(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {

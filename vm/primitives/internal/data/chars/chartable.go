@@ -1,6 +1,9 @@
 package chars
 
 import (
+	"math"
+
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -48,8 +51,10 @@ func makeCharTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	_, err := m.CheckSymbol(a[0])
 	extras := 0
 	if n := m.Get(a[0], symExtraSlots); n.IsTrue() {
-		if extras, err = lisp.CheckNatural(n); extras > maxExtras {
+		if extras, err = lisp.CheckNatural(n); extras > maxExtras && m.Version < since.CharTablesUnbounded {
 			err = lisp.OutOfRange(n, lisp.Nil)
+		} else if err == nil {
+			err = m.Reserve(min(extras, math.MaxInt/16) * 16)
 		}
 	}
 	if err != nil {

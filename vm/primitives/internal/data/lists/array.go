@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -145,6 +146,15 @@ func setChar(m *vm.Machine, s *lisp.String, i int, v lisp.Value) error {
 	c, err := lisp.CheckChar(v)
 	if err != nil {
 		return err
+	}
+	switch {
+	case m.Version < since.AsetKeepsSize:
+	case !s.Multibyte() && c > 0xFF:
+		return lisp.Errorf("Attempt to store non-byte value into unibyte string")
+	case s.Multibyte() && c >= 0x80:
+		return lisp.Errorf("Attempt to store non-ASCII char into multibyte string")
+	case s.Multibyte() && s.At(i) >= 0x80:
+		return lisp.Errorf("Attempt to replace non-ASCII char in multibyte string")
 	}
 	if !s.Multibyte() && c > 0xFF {
 		if !lisp.IsASCII(s.Bytes()) {

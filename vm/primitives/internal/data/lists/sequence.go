@@ -29,8 +29,11 @@ func lengthOf(v lisp.Value) (int, error) {
 	return 0, notSequence(v)
 }
 
-func length(_ *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+func length(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	n, err := lengthOf(a[0])
+	if a[0].Is(lisp.KindCharTable) && m.Version >= since.CharTablesUnbounded {
+		n++
+	}
 	return lisp.Int(n), err
 }
 

@@ -30,6 +30,30 @@ var variables = []vm.Primitive{
 	def("set-default-toplevel-value", 2, 2, func(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, m.SetToplevelValue(s, a[1])
 	}),
+	def("buffer-local-toplevel-value", 1, 2, func(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error) {
+		b, err := bufferOrCurrent(m, a[1])
+		if err != nil {
+			return lisp.Nil, err
+		}
+		v, _ := m.ToplevelLocal(s, b)
+		return vm.CheckBound(a[0], v)
+	}),
+	def("set-buffer-local-toplevel-value", 2, 3, func(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error) {
+		b, err := bufferOrCurrent(m, a[2])
+		if err != nil {
+			return lisp.Nil, err
+		}
+		_, set := m.ToplevelLocal(s, b)
+		return lisp.Nil, set(a[1])
+	}),
+	def("internal-delete-indirect-variable", 1, 1, func(m *vm.Machine, s *lisp.Symbol, a []lisp.Value) (lisp.Value, error) {
+		if s.Alias() == nil {
+			return lisp.Nil, lisp.ErrorWith("Cannot undeclare a variable that is not an alias", a[0])
+		}
+		m.SetAlias(s, nil)
+		m.SetCell(s, lisp.ValueCell, lisp.Unbound)
+		return a[0], m.Put(a[0], symVariableDoc, lisp.Nil)
+	}),
 	reader("special-variable-p", func(_ *vm.Machine, s *lisp.Symbol) lisp.Value { return lisp.Bool(s.Has(lisp.Special)) }),
 	reader("internal-make-var-non-special", func(m *vm.Machine, s *lisp.Symbol) lisp.Value {
 		m.SetFlags(s, lisp.Special, false)

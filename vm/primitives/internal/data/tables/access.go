@@ -22,17 +22,27 @@ func gethash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 }
 
 func puthash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if t := a[2].HashTable(); t != nil {
-		return a[1], m.PutHash(t, a[0], a[1])
+	t, err := mutable(a[2])
+	if err != nil {
+		return lisp.Nil, err
 	}
-	return notTable(a[2])
+	return a[1], m.PutHash(t, a[0], a[1])
 }
 
 func remhash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-	if t := a[1].HashTable(); t != nil {
-		return lisp.Nil, m.RemoveHash(t, a[0])
+	t, err := mutable(a[1])
+	if err != nil {
+		return lisp.Nil, err
 	}
-	return notTable(a[1])
+	return lisp.Nil, m.RemoveHash(t, a[0])
+}
+
+func mutable(v lisp.Value) (*lisp.HashTable, error) {
+	t := v.HashTable()
+	if t == nil {
+		return nil, lisp.WrongType(symHashTableP, v)
+	}
+	return t, t.CheckMutable()
 }
 
 // onTable returns a primitive whose one argument is a table.
@@ -45,9 +55,12 @@ func onTable(body func(m *vm.Machine, t *lisp.HashTable) lisp.Value) vm.Func {
 	}
 }
 
-func clrhash(m *vm.Machine, t *lisp.HashTable) lisp.Value {
-	m.ClearHash(t)
-	return t.Value()
+func clrhash(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	t, err := mutable(a[0])
+	if err == nil {
+		m.ClearHash(t)
+	}
+	return a[0], err
 }
 
 func copyTable(_ *vm.Machine, t *lisp.HashTable) lisp.Value { return t.Copy().Value() }

@@ -38,8 +38,26 @@ func (k keywords) take(key, fallback lisp.Value) lisp.Value {
 	return fallback
 }
 
+func (k keywords) check() error {
+	if len(k.args)%2 != 0 {
+		return lisp.Errorf("Odd number of arguments")
+	}
+	known := []lisp.Value{keyTest, keySize, keyWeakness, keyPurecopy, keyRehashSize, keyRehashThreshold}
+	for pair := range slices.Chunk(k.args, 2) {
+		if !slices.Contains(known, k.m.Bare(pair[0])) {
+			return invalid("Invalid keyword argument", pair[0])
+		}
+	}
+	return nil
+}
+
 func makeHashTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	k := keywords{m, slices.Clone(a)}
+	if m.Version >= since.HashKeywordsChecked {
+		if err := k.check(); err != nil {
+			return lisp.Nil, err
+		}
+	}
 	test := k.take(keyTest, symEql)
 	if _, err := m.CheckSymbol(test); err != nil {
 		return lisp.Nil, err
@@ -64,7 +82,7 @@ func makeHashTable(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, invalid("Invalid hash table weakness", t.Weakness)
 	}
 	for _, v := range k.args {
-		if v != lisp.Unbound {
+		if v != lisp.Unbound && m.Version < since.HashKeywordsChecked {
 			return lisp.Nil, invalid("Invalid argument list", v)
 		}
 	}

@@ -14,7 +14,7 @@ var Family = vm.Family{Name: "tables", Primitives: []vm.Primitive{
 	vm.Def("gethash", 2, 3, gethash),
 	vm.Def("puthash", 3, 3, puthash),
 	vm.Def("remhash", 2, 2, remhash),
-	vm.Def("clrhash", 1, 1, onTable(clrhash)),
+	vm.Def("clrhash", 1, 1, clrhash),
 	vm.Def("copy-hash-table", 1, 1, onTable(copyTable)),
 	vm.Def("hash-table-count", 1, 1, onTable(count)),
 	vm.Def("hash-table-size", 1, 1, onTable(size)),

@@ -206,10 +206,15 @@ func ReplaceThen(m *vm.Machine, from, to int, s *lisp.String, then func() error)
 	if err == nil {
 		err = then()
 	}
-	if err != nil {
+	if err != nil || from == to && p.chars == 0 && !HooksFollowMatch(m) {
 		return err
 	}
 	return afterChange(m, from, to-from, p.chars)
+}
+
+// HooksFollowMatch reports whether replace-match does all its work before the hooks run.
+func HooksFollowMatch(m *vm.Machine) bool {
+	return since.MatchHooksLast <= m.Version && m.Version < since.MatchHooksFirst
 }
 
 func exchange(m *vm.Machine, from, to int, p piece) (err error) {
@@ -228,11 +233,12 @@ func exchange(m *vm.Machine, from, to int, p piece) (err error) {
 	}
 	tick(m, to-from+p.chars)
 	point := b.Point()
-	if point > from {
+	inserts := from == to && m.Version >= since.ReplacingInserts
+	if point > from || inserts && point == from {
 		point = max(point, to) + p.chars - (to - from)
 	}
 	b.SetPoint(m.Heap, to)
-	b.Insert(m.Heap, p.encodedFor(b), p.chars, true)
+	b.Insert(m.Heap, p.encodedFor(b), p.chars, !inserts)
 	b.Delete(m.Heap, from, to)
 	b.SetPoint(m.Heap, point)
 	if len(p.spans) > 0 {

@@ -13,6 +13,7 @@ var rewritePrimitives = []vm.Primitive{
 	ofRegion("subst-char-in-region", 4, 5, substitute),
 	ofRegion("translate-region-internal", 3, 3, translate),
 	ofRegion("transpose-regions", 4, 5, transpose),
+	ofRegion("replace-region-contents", 3, 6, replaceRegion),
 	vm.Def("replace-buffer-contents", 1, 3, replaceContents),
 }
 

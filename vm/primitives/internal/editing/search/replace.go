@@ -203,15 +203,24 @@ func (r *replacement) inBuffer() (err error) {
 		}
 	}
 	old, end := slices.Clone(r.edges), r.start+text.Len() // the change hooks may search
-	return buffers.ReplaceThen(m, r.start, r.end, text, func() (err error) {
-		r.moveEdges(old, end)
+	finish := func() (err error) {
 		b := m.Buffer()
 		if r.recase != casing.Unchanged {
 			_, err = casing.Region(m, b.Clip(r.start), b.Clip(end), r.recase)
 		}
 		b.SetPoint(m.Heap, b.Clip(end))
 		return err
+	}
+	err = buffers.ReplaceThen(m, r.start, r.end, text, func() error {
+		if r.moveEdges(old, end); buffers.HooksFollowMatch(m) {
+			return finish()
+		}
+		return nil
 	})
+	if err != nil || buffers.HooksFollowMatch(m) {
+		return err
+	}
+	return finish()
 }
 
 // moveEdges makes the match data follow the text, now that the new part ends at end.

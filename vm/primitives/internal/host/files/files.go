@@ -25,7 +25,7 @@ var Family = vm.Family{
 	Name:  "files",
 	Start: choosePlatform,
 	Primitives: slices.Concat(namePrimitives, queryPrimitives, folderPrimitives,
-		changePrimitives, aclPrimitives, autoSavePrimitives, visitPrimitives, platformPrimitives, []vm.Primitive{
+		changePrimitives, aclPrimitives, autoSavePrimitives, visitPrimitives, platformPrimitives, elnPrimitives, []vm.Primitive{
 			vm.Def("insert-file-contents", 1, 5, insertFileContents),
 			vm.Def("write-region", 3, 7, writeRegion),
 		}),

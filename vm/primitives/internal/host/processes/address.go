@@ -4,7 +4,10 @@ import (
 	"encoding/binary"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"elcdbg/internal/base/since"
 	"elcdbg/vm"
@@ -107,6 +110,31 @@ func inNetwork(network string, ip []byte) bool {
 	return network == "ip" || (network == "ip4") == (len(ip) == net.IPv4len)
 }
 
+// parseNumeric also takes the old forms of an IPv4 address: parts in octal or hex, and
+// fewer than four, of which the last fills the rest.
+func parseNumeric(name string) (netip.Addr, error) {
+	ip, err := netip.ParseAddr(name)
+	if err == nil || !oldAddress.MatchString(name) {
+		return ip, err
+	}
+	var whole uint64
+	parts, room := strings.Split(name, "."), 32
+	for i, part := range parts {
+		bits := 8
+		if i == len(parts)-1 {
+			bits = room
+		}
+		n, err := strconv.ParseUint(part, 0, bits)
+		if err != nil {
+			return ip, err
+		}
+		whole, room = whole<<bits|n, room-bits
+	}
+	return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(whole)))), nil
+}
+
+var oldAddress = regexp.MustCompile(`^(?i)(?:(?:0x[0-9a-f]+|\d+)\.){0,3}(?:0x[0-9a-f]+|\d+)$`)
+
 func lookUpAddress(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	s, err := lisp.CheckString(a[0])
 	if err != nil {
@@ -114,7 +142,7 @@ func lookUpAddress(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	}
 	name := s.String()
 	network, ok := ipNetwork(a[1])
-	switch ip, notNumeric := netip.ParseAddr(name); {
+	switch ip, notNumeric := parseNumeric(name); {
 	case !lisp.IsASCII(s.Bytes()) && m.Version < since.HostnameErrorQuotes:
 		return lisp.Nil, lisp.Errorf("Non-ASCII hostname %s detected, please use puny-encode-domain", name)
 	case !ok && m.Version < since.LookupHints:

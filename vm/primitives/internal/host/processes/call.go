@@ -39,7 +39,11 @@ func callProcess(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		if err != nil {
 			return lisp.Nil, err
 		}
-		if c.input, err = files.FS(m).ReadFile(localName(name), 0, -1); err != nil {
+		file := localName(name)
+		if file == "/dev/fd/0" || file == "/dev/stdin" {
+			file = "/dev/null" // The machine has no input of its own to hand on.
+		}
+		if c.input, err = files.FS(m).ReadFile(file, 0, -1); err != nil {
 			return lisp.Nil, files.Error(m, "Opening process input file", err, name)
 		}
 	}

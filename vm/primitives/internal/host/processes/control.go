@@ -125,7 +125,7 @@ func (p *process) delete(m *vm.Machine) error {
 
 // hangUp ends the processes of a buffer that is being killed.
 func hangUp(m *vm.Machine, b *text.Buffer) (veto bool, err error) {
-	if threads.IsCurrentElsewhere(m, b) {
+	if !threads.Release(m, b) {
 		return true, nil
 	}
 	for _, p := range states.Of(m).listed {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/text"
@@ -52,6 +53,21 @@ var primitives = []vm.Primitive{
 		}
 		return t.frames, nil
 	})),
+	vm.Def("thread-buffer-disposition", 1, 1, field(symThreadp, func(t *thread) lisp.Value { return t.disposition })),
+	vm.Def("thread-set-buffer-disposition", 2, 2, on(symThreadp, func(m *vm.Machine, t *thread, a []lisp.Value) (lisp.Value, error) {
+		if t.stacks == nil && a[1].IsTrue() {
+			return lisp.Nil, lisp.WrongType(m.Intern("null"), a[1])
+		}
+		m.Assign(&t.disposition, a[1])
+		return a[1], nil
+	})),
+	vm.Def("insert-special-event", 1, 1, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+		if !a[0].IsCons() {
+			return lisp.Nil, lisp.WrongType(m.Intern("consp"), a[0])
+		}
+		Post(m, a[0])
+		return lisp.Nil, nil
+	}),
 	vm.Def("thread-join", 1, 1, on(symThreadp, join)),
 	vm.Def("thread-signal", 3, 3, on(symThreadp, signal)),
 }
@@ -69,6 +85,7 @@ type thread struct {
 	stacks                 *vm.Thread // nil for the main thread
 	name, function, result lisp.Value
 	ended                  bool
+	disposition            lisp.Value // what the killing of its buffer does
 	frames                 lisp.Value // as they were when it last paused
 
 	turn    int        // those that can run do so in this order
@@ -130,10 +147,28 @@ func Check(v lisp.Value) error {
 	return nil
 }
 
-// IsCurrentElsewhere reports whether b is the current buffer of a thread that is not running.
-func IsCurrentElsewhere(m *vm.Machine, b *text.Buffer) bool {
-	// The stacks of the running thread hold the main thread's buffer meanwhile.
-	return slices.ContainsFunc(schedulers.Of(m).live, func(t *thread) bool { return t.stacks != nil && t.stacks.Buffer() == b })
+// Release tells the other threads in which b is current that it is being killed. It
+// reports false if one of them forbids that.
+func Release(m *vm.Machine, b *text.Buffer) bool {
+	s := schedulers.Of(m)
+	var holders []*thread
+	for _, t := range s.live {
+		if t.stacks == nil || t.stacks.Buffer() != b {
+			continue
+		} else if t == s.current {
+			t = s.live[0] // The stacks of the running thread hold the main thread's buffer meanwhile.
+		}
+		if t.disposition == lisp.T || m.Version < since.ThreadsLoseBuffers {
+			return false
+		}
+		holders = append(holders, t)
+	}
+	for _, t := range holders {
+		if t.disposition.Name() != "silently" {
+			_, _ = signal(m, t, []lisp.Value{t.Value(), m.Intern("thread-buffer-killed"), lisp.Nil}) // Only the running thread would fail.
+		}
+	}
+	return true
 }
 
 func makeThread(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
@@ -144,7 +179,7 @@ func makeThread(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 	} else if len(s.live) > most {
 		return lisp.Nil, lisp.Errorf("Could not start a new thread")
 	}
-	t := &thread{number: s.next(m), name: a[1], function: a[0]}
+	t := &thread{number: s.next(m), name: a[1], function: a[0], disposition: a[2]}
 	t.Init(t)
 	t.stacks, t.turn = m.NewThread("thread "+Name(t.Value())), t.number
 	lisp.Store(m.Heap, &s.live, append(slices.Clip(s.live), t))

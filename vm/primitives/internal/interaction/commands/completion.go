@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -140,7 +141,7 @@ func tryCompletion(r *script.Run, a []lisp.Value) lisp.Value {
 		size = shared
 	}
 	switch {
-	case c.foldCase && size == length(c.text) && length(best) > size:
+	case c.foldCase && size == length(c.text) && length(best) > size && r.Version < since.CompletionTakesCase:
 		return c.text // nothing is added, so the user's case stays
 	case unique && r.Same(best, c.text):
 		return lisp.T

@@ -162,12 +162,27 @@ func (c *call) compute(code rune) bool {
 		mark := c.mark("The mark is not set now, so there is no region")
 		c.addPosition(min(point, mark), "region-beginning")
 		c.addPosition(max(point, mark), "region-end")
+	case 'R':
+		if c.Version < since.ActiveRegionCode {
+			return false
+		}
+		c.addActiveRegion()
 	case 'e':
 		c.addEvent()
 	default:
 		return false
 	}
 	return true
+}
+
+func (c *call) addActiveRegion() {
+	active := c.Lisp("use-region-p").IsTrue()
+	for _, edge := range []string{"region-beginning", "region-end"} {
+		if c.add(lisp.Nil); active {
+			c.args[len(c.args)-1] = c.Prim("copy-marker", c.Prim(edge))
+		}
+		c.forms[len(c.forms)-1] = lisp.List(c.Intern("use-" + edge))
+	}
 }
 
 func (c *call) mark(complaint string) int {

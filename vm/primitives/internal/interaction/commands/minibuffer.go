@@ -135,7 +135,11 @@ func (q question) open(r *script.Run) lisp.Value {
 	})
 	r.Prim("set-buffer", buffer)
 	r.Prim("delete-all-overlays")
-	r.Lisp("minibuffer-mode")
+	if r.Version >= since.MinibufferMode {
+		r.Lisp("minibuffer-mode")
+	} else {
+		r.Prim("kill-all-local-variables")
+	}
 	r.SetVar("default-directory", directory)
 	r.Prim("set-window-buffer", r.Prim("minibuffer-window"), buffer)
 	r.Prim("select-window", r.Prim("minibuffer-window"))
@@ -203,7 +207,11 @@ func readBuffer(r *script.Run, a []lisp.Value) lisp.Value {
 	}
 	if def.IsTrue() && r.IsString(prompt) {
 		bare := strings.TrimSuffix(strings.TrimSuffix(prompt.Str().String(), " "), ":")
-		prompt = r.Lisp("format-prompt", lisp.Str(bare), firstDefault(def))
+		if r.Version >= since.MinibufferMode {
+			prompt = r.Lisp("format-prompt", lisp.Str(bare), firstDefault(def))
+		} else {
+			prompt = r.Prim("format", lisp.Str("%s (default %s): "), lisp.Str(bare), firstDefault(def))
+		}
 	}
 	return r.Prim("completing-read", prompt, r.Intern("internal-complete-buffer"), predicate, mustMatch,
 		lisp.Nil, r.Intern("buffer-name-history"), def)

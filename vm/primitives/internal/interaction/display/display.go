@@ -16,7 +16,7 @@ var Family = vm.Family{
 		// The parameters that are stored come after those that are worked out.
 		"frame-parameters":    "(let ((all (frame-parameters))) (cdr (memq (assq 'foreground-color all) all)))",
 		"terminal-parameters": "(terminal-parameters)",
-		"frame-faces":         "(frame--face-hash-table)",
+		"frame-faces":         "(if (fboundp 'frame--face-hash-table) (frame--face-hash-table) (frame-face-alist))",
 		"face-font":           "(face-font 'default)",
 	},
 	Start: start,

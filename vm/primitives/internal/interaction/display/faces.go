@@ -3,6 +3,7 @@ package display
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -14,6 +15,7 @@ import (
 
 var facePrimitives = []primitive{
 	onFrame("frame--face-hash-table", 0, 1, liveFrame, func(s screen, _ []lisp.Value) lisp.Value { return s.frameFaces() }),
+	onFrame("frame-face-alist", 0, 1, liveFrame, func(s screen, _ []lisp.Value) lisp.Value { return s.frameFaces() }),
 	def("internal-make-lisp-face", 1, 2, makeFace),
 	def("internal-lisp-face-p", 1, 2, func(s screen, a []lisp.Value) lisp.Value {
 		return s.findFace(a[0], script.Or(a[1], lisp.T))
@@ -53,6 +55,7 @@ var (
 	symDefault       = lisp.Known("default")
 	symUnspecified   = lisp.Known("unspecified")
 	symIgnoreDefface = lisp.Known(":ignore-defface")
+	symNewFrameList  = lisp.Known("face-new-frame-defaults")
 	symNewFrameFaces = lisp.Known("face--new-frame-defaults")
 )
 
@@ -71,7 +74,7 @@ func (s screen) newFaceTable() lisp.Value {
 func (s screen) frameFaces() lisp.Value {
 	if s.faces.IsNil() {
 		table, ok := s.Fact("frame-faces")
-		if !ok {
+		if !ok && s.Version >= since.FacesInTables {
 			table = s.newFaceTable()
 		}
 		s.Assign(&s.faces, table)
@@ -106,11 +109,39 @@ func (s screen) faceName(v lisp.Value) lisp.Value {
 
 // findFace returns the vector of a face, or nil.
 func (s screen) findFace(name, frame lisp.Value) lisp.Value {
+	if s.Version < since.FacesInTables {
+		return s.findListedFace(name, frame)
+	}
 	if frame == lisp.T {
 		return s.Prim("gethash", s.faceName(name), s.globalFaces()).Cdr()
 	}
 	s.checkFrame(liveFrame, frame)
 	return s.Prim("gethash", s.faceName(name), s.frameFaces())
+}
+
+func (s screen) findListedFace(name, frame lisp.Value) lisp.Value {
+	if frame == lisp.T {
+		return s.Assq(s.faceName(name), s.Value(symNewFrameList)).Cdr()
+	}
+	s.checkFrame(liveFrame, frame)
+	return s.Assq(s.faceName(name), s.frameFaces()).Cdr()
+}
+
+// addFace gives a new face its vector for new frames, or else for the frame.
+func (s screen) addFace(name lisp.Value, global bool) {
+	switch tables := s.Version >= since.FacesInTables; {
+	case global && tables:
+		number := s.Prim("hash-table-count", s.globalFaces())
+		s.Prim("put", name, symFace, number)
+		s.Prim("puthash", name, lisp.Cons(number, emptyFace()), s.globalFaces())
+	case global:
+		s.Prim("put", name, symFace, s.Prim("length", s.Value(symNewFrameList)))
+		s.Prim("set", symNewFrameList, lisp.Cons(lisp.Cons(name, emptyFace()), s.Value(symNewFrameList)))
+	case tables:
+		s.Prim("puthash", name, emptyFace(), s.frameFaces())
+	default:
+		s.Assign(&s.faces, lisp.Cons(lisp.Cons(name, emptyFace()), s.frameFaces()))
+	}
 }
 
 // face returns the vector of a face that must exist. After failing it gives a spare one.
@@ -134,12 +165,10 @@ func makeFace(s screen, a []lisp.Value) lisp.Value {
 		return lisp.Nil
 	}
 	if s.findFace(name, lisp.T).IsNil() {
-		number := s.Prim("hash-table-count", s.globalFaces())
-		s.Prim("put", name, symFace, number)
-		s.Prim("puthash", name, lisp.Cons(number, emptyFace()), s.globalFaces())
+		s.addFace(name, true)
 	}
 	if s.findFace(name, frame).IsNil() {
-		s.Prim("puthash", name, emptyFace(), s.frameFaces())
+		s.addFace(name, false)
 	}
 	face := s.face(name, frame)
 	s.fillFace(face, emptyFace())
@@ -162,7 +191,7 @@ func copyFace(s screen, a []lisp.Value) lisp.Value {
 
 func (s screen) attributeSlot(keyword lisp.Value) int {
 	slot := slotOf(keyword)
-	if s.IsSymbol(keyword) && slot == 0 {
+	if s.IsSymbol(keyword) && (slot == 0 || keyword.Name() == ":reverse-video" && s.Version >= since.ReverseVideoGone) {
 		s.Fail(lisp.ErrorWith("Invalid face attribute name", keyword))
 	}
 	return slot

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 	"elcdbg/vm/text"
@@ -22,8 +23,8 @@ type frame struct {
 
 var symFrame = lisp.Known("frame")
 
-func newFrame() *frame {
-	f := &frame{name: lisp.Str("F1"), menuLines: 1, told: [2]int{initialLines, initialColumns}}
+func newFrame(lines, columns int) *frame {
+	f := &frame{name: lisp.Str("F1"), menuLines: 1, told: [2]int{lines, columns}}
 	f.Init(f)
 	return f
 }
@@ -104,6 +105,8 @@ var framePrimitives = slices.Concat(
 	fixed(anyFrame, lisp.Nil, "window-system"),
 	fixed(anyFrame, lisp.T, "frame-pointer-visible-p"),
 	fixed(liveFrame, lisp.T, "frame-visible-p"),
+	fixed(liveFrame, lisp.Int(1), "frame-id"),
+	fixed(liveFrame, lisp.Nil, "tty-frame-geometry"),
 	fixed(liveFrame, lisp.Nil, "frame-parent", "frame-focus", "frame-old-selected-window", "raise-frame", "lower-frame", "iconify-frame", "redraw-frame"),
 	[]primitive{
 		def("framep", 1, 1, isFrame),
@@ -113,6 +116,12 @@ var framePrimitives = slices.Concat(
 		def("last-nonminibuffer-frame", 0, 0, theFrame),
 		def("frame-list", 0, 0, frameList),
 		def("visible-frame-list", 0, 0, frameList),
+		onFrame("frame-root-frame", 0, 1, liveFrame, theFrame),
+		onFrame("tty-frame-list-z-order", 0, 1, liveFrame, frameList),
+		onFrame("tty-frame-edges", 0, 2, liveFrame, nothing),
+		def("tty-display-pixel-width", 0, 1, func(s screen, _ []lisp.Value) lisp.Value { return lisp.Int(s.size[horizontal]) }),
+		def("tty-display-pixel-height", 0, 1, func(s screen, _ []lisp.Value) lisp.Value { return lisp.Int(s.size[vertical]) }),
+		def("mouse-position-in-root-frame", 0, 0, func(screen, []lisp.Value) lisp.Value { return lisp.Cons(lisp.Int(0), lisp.Int(0)) }),
 		def("mouse-position", 0, 0, noMouse),
 		def("mouse-pixel-position", 0, 0, noMouse),
 		onFrame("select-frame", 1, 2, liveFrame, theFrame),
@@ -175,6 +184,10 @@ func frameParameters(s screen, _ []lisp.Value) lisp.Value {
 			s.put(&all, key, p.value)
 		}
 	}
+	if s.Version >= since.TerminalChildFrames {
+		s.put(&all, s.Intern("visibility"), lisp.T)
+		s.put(&all, s.Intern("no-accept-focus"), lisp.Nil)
+	}
 	return all
 }
 
@@ -236,7 +249,7 @@ func (s screen) setFrameParameter(key, v lisp.Value) {
 func (s screen) rename(name lisp.Value) {
 	switch {
 	case !s.IsString(name):
-	case automaticName.Match(name.Str().Bytes()) && name.Str().String() != "F1":
+	case automaticName.Match(name.Str().Bytes()) && name.Str().String() != "F1" && s.Version < since.TerminalChildFrames:
 		s.Errorf("Frame names of the form F<num> are usurped by Emacs")
 	default:
 		s.Assign(&s.frame.name, name)

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
@@ -32,18 +33,22 @@ type state struct {
 	faces                lisp.Value // the frame's table of faces, once it is needed
 }
 
-var states = vm.NewState(func(*vm.Machine) *state {
+var states = vm.NewState(func(m *vm.Machine) *state {
+	lines, columns, told := initialLines, initialColumns, initialLines
+	if m.Version < since.FullBatchFrame {
+		lines, columns, told = 10, 10, 9
+	}
 	st := &state{
-		frame: newFrame(), terminal: newTerminal(), root: newWindow(1), mini: newWindow(2),
+		frame: newFrame(told, columns), terminal: newTerminal(), root: newWindow(1), mini: newWindow(2),
 		windowsMade: 2, selections: 1, lastStarts: map[*text.Buffer]int{},
 	}
-	st.size, st.textLines = [2]int{initialLines, initialColumns}, initialLines
+	st.size, st.textLines = [2]int{lines, columns}, lines
 	st.selected, st.first, st.root.useTime = st.root, st.root, 1
 	place := func(e *extent, edge, size int) { e.pixelEdge, e.edge, e.pixels, e.cells = edge, edge, size, size }
-	place(&st.root.extent[vertical], 0, initialLines-1)
-	place(&st.mini.extent[vertical], initialLines-1, 1)
-	place(&st.root.extent[horizontal], 0, initialColumns)
-	place(&st.mini.extent[horizontal], 0, initialColumns)
+	place(&st.root.extent[vertical], 0, lines-1)
+	place(&st.mini.extent[vertical], lines-1, 1)
+	place(&st.root.extent[horizontal], 0, columns)
+	place(&st.mini.extent[horizontal], 0, columns)
 	return st
 })
 

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/editing/buffers"
 	"elcdbg/vm/primitives/internal/interaction/script"
@@ -79,7 +80,11 @@ func (s screen) scrollMargin(w *window) int {
 func recenter(s screen, a []lisp.Value) lisp.Value {
 	w, b := s.selected, s.Buffer()
 	if w.buffer != b {
-		return s.Errorf("`recenter'ing a window that does not display current-buffer.")
+		complaint := "`recenter'ing a window that does not display current-buffer"
+		if s.Version < since.WindowsRemember {
+			complaint += "."
+		}
+		return s.Errorf(complaint)
 	}
 	height, margin := s.bodyHeight(w), s.scrollMargin(w)
 	line := height / 2

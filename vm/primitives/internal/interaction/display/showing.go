@@ -36,6 +36,7 @@ var bufferPrimitives = []primitive{
 		s.runScrollFunctions(w)
 		return lisp.Nil
 	}),
+	def("window-discard-buffer-from-window", 2, 3, discardBuffer),
 	onFrame("run-window-configuration-change-hook", 0, 1, liveFrame, runConfigurationHook),
 }
 
@@ -137,6 +138,33 @@ func setWindowBuffer(s screen, w *window, a []lisp.Value) lisp.Value {
 	if s.OK() && w.live() && b.Live() {
 		s.unshow(w)
 		s.show(w, b, a[2].IsTrue())
+	}
+	return lisp.Nil
+}
+
+// discardBuffer makes a window forget that it has shown a buffer.
+func discardBuffer(s screen, a []lisp.Value) lisp.Value {
+	buffer := a[0]
+	w, ok := lisp.As[*window](a[1])
+	if !ok || !w.live() {
+		return s.Errorf("Not a live window")
+	} else if s.Prim("buffer-live-p", buffer).IsNil() {
+		return s.Errorf("Not a live buffer")
+	}
+	s.Assign(&w.prevBuffers, s.Prim("delq", s.Assq(buffer, w.prevBuffers), w.prevBuffers))
+	s.Assign(&w.nextBuffers, s.Prim("delq", buffer, w.nextBuffers))
+	if a[2].IsNil() {
+		return lisp.Nil
+	}
+	last, earlier := s.Assq(s.Intern("quit-restore"), w.parameters), s.Assq(s.Intern("quit-restore-prev"), w.parameters)
+	mentions := func(entry lisp.Value) bool { return entry.Nth(4) == buffer || entry.Nth(2).Car() == buffer }
+	if mentions(earlier) {
+		s.SetCdr(earlier, lisp.Nil)
+	}
+	if mentions(last) {
+		if s.SetCdr(last, earlier.Cdr()); earlier.IsCons() {
+			s.SetCdr(earlier, lisp.Nil)
+		}
 	}
 	return lisp.Nil
 }

@@ -3,6 +3,7 @@ package display
 import (
 	"fmt"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 	"elcdbg/vm/text"
@@ -200,7 +201,15 @@ var windowPrimitives = []primitive{
 	unused("set-window-scroll-bars", 1, 6),
 
 	// These are noted by redisplay.
-	unused("window-old-buffer", 0, 1),
+	def("window-old-buffer", 0, 1, func(s screen, a []lisp.Value) lisp.Value {
+		if s.Version >= since.WindowsRemember {
+			s.Prim("window-buffer", a[0])
+		} else {
+			s.Prim("window-point", a[0])
+		}
+		return lisp.Nil // Only redisplay notes one.
+	}),
+	unused("window-cursor-info", 0, 1),
 	measure("window-old-pixel-width", 1, validWindow, zero),
 	measure("window-old-pixel-height", 1, validWindow, zero),
 	measure("window-old-body-pixel-width", 1, liveWindow, zero),

@@ -2,6 +2,7 @@ package keymaps
 
 import (
 	"elcdbg/internal/base/since"
+	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/interaction/script"
 )
@@ -167,6 +168,9 @@ func localSections(r *script.Run) []section {
 }
 
 func describeBufferBindings(r *script.Run, a []lisp.Value) lisp.Value {
+	if r.Version < since.BindingsListedInLisp {
+		return r.Fail(vm.Unsupported("describe-buffer-bindings", "under Emacs 27"))
+	}
 	buffer, prefix, noMenus := a[0], a[1], lisp.Bool(a[2].IsNil())
 	list := func(title string, keymap, shadow lisp.Value, translations, alwaysTitle bool) {
 		args := []lisp.Value{

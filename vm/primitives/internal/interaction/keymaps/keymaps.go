@@ -11,7 +11,7 @@ import (
 var Family = vm.Family{
 	Name:  "keymaps",
 	Facts: map[string]string{"global-map": "(current-global-map)"},
-	Primitives: []vm.Primitive{
+	Primitives: append([]vm.Primitive{
 		script.Def("make-keymap", 0, 1, makeKeymap),
 		script.Def("make-sparse-keymap", 0, 1, makeSparseKeymap),
 		script.Def("keymapp", 1, 1, keymapp),
@@ -45,7 +45,7 @@ var Family = vm.Family{
 		script.Def("describe-vector", 1, 2, describeVector),
 		script.Def("help--describe-vector", 7, 7, helpDescribeVector),
 		script.Def("describe-buffer-bindings", 1, 3, describeBufferBindings),
-	},
+	}, olderPrimitives...),
 }
 
 var (

@@ -5,6 +5,7 @@ package control
 import (
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 )
@@ -13,18 +14,13 @@ import (
 var Family = vm.Family{Name: "control", Primitives: slices.Concat(calls, hooks, functions, backtraces)}
 
 var calls = []vm.Primitive{
-	// The message is for a call that takes long, which nobody waits for in batch.
-	vm.Def("funcall-with-delayed-message", 3, 3, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		return m.Call(a[2])
-	}),
 	vm.Def("eval", 1, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) { return m.Eval(a[0], a[1]) }),
 	vm.Def("macroexpand", 1, 2, macroexpand),
 	vm.Def("throw", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 		return lisp.Nil, m.Throw(a[0], a[1])
 	}),
-	vm.Def("signal", 2, 2, func(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
-		return lisp.Nil, &lisp.Signal{Symbol: m.Bare(a[0]), Data: a[1]}
-	}),
+	vm.Def("signal", 2, 2, signal),
+	vm.Def("debugger-trap", 0, 0, vm.Always(lisp.Nil)), // It is there for GDB to stop in.
 }
 
 var (
@@ -77,4 +73,23 @@ func findExpander(m *vm.Machine, head, environment lisp.Value) (lisp.Value, erro
 		return lisp.Nil, nil
 	}
 	return def.Cdr(), nil
+}
+
+var symErrorConditions = lisp.Known("error-conditions")
+
+func signal(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
+	s := &lisp.Signal{Symbol: m.Bare(a[0]), Data: a[1]}
+	if m.Version < since.ErrorSymbolsChecked {
+		return lisp.Nil, s
+	}
+	if s.Symbol.IsCons() && s.Data.IsNil() {
+		s.Symbol, s.Data = lisp.Nil, s.Symbol
+	}
+	switch unknown := func(v lisp.Value) bool { return v.IsSymbol() && !m.Get(v, symErrorConditions).IsCons() }; {
+	case s.Symbol.IsNil() && s.Data.IsCons() && unknown(s.Data.Car()):
+		return lisp.Nil, lisp.ErrorWith("Invalid error symbol")
+	case s.Symbol.IsTrue() && unknown(s.Symbol):
+		return lisp.Nil, lisp.ErrorWith("Invalid error symbol", s.Symbol)
+	}
+	return lisp.Nil, s
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
 	"elcdbg/vm/primitives/internal/data/chars"
@@ -177,6 +178,10 @@ func (f *formatter) convert(s *spec, verb []byte) error {
 		return f.object(s, v)
 	case 'c':
 		return f.character(s, v)
+	case 'b', 'B':
+		if f.m.Version >= since.BinaryFormat {
+			return f.number(s, v)
+		}
 	case 'd', 'i', 'o', 'x', 'X', 'e', 'f', 'g':
 		return f.number(s, v)
 	}

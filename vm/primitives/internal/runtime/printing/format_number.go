@@ -51,6 +51,8 @@ func (f *formatter) number(s *spec, v lisp.Value) error {
 
 func (s *spec) base() int {
 	switch s.verb {
+	case 'b', 'B':
+		return 2
 	case 'o':
 		return 8
 	case 'x', 'X':
@@ -85,7 +87,7 @@ func (f *formatter) integer(s *spec, v lisp.Value) (int, error) {
 		v = lisp.Integer(v.Int64() & (2*lisp.MaxFixnum + 1))
 	}
 	f.sign(s, numbers.ToFloat(v) < 0)
-	if s.sharp && base == 16 && !zero {
+	if s.sharp && (base == 16 || base == 2) && !zero {
 		f.out = append(f.out, '0', s.verb)
 	}
 	start := len(f.out)

@@ -65,6 +65,13 @@ func message(m *vm.Machine, a []lisp.Value) (lisp.Value, error) {
 
 // Message shows s as batch Emacs does, on standard error, and adds it to *Messages*.
 func Message(m *vm.Machine, s *lisp.String) error {
+	if err := showDelayed(m); err != nil {
+		return err
+	}
+	return logAndShow(m, s)
+}
+
+func logAndShow(m *vm.Machine, s *lisp.String) error {
 	err := logMessage(m, s)
 	if err == nil {
 		show(m, s.MultibyteBytes())

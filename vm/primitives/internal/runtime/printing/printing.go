@@ -26,6 +26,7 @@ var Family = vm.Family{Name: "printing", Primitives: []vm.Primitive{
 	vm.Def("message", 1, lisp.Many, message),
 	vm.Def("message-box", 1, lisp.Many, message),
 	vm.Def("message-or-box", 1, lisp.Many, message),
+	vm.Def("funcall-with-delayed-message", 3, 3, callWithDelayedMessage),
 	vm.Def("current-message", 0, 0, vm.Always(lisp.Nil)),
 
 	vm.Def("read", 0, 1, reading(false)),

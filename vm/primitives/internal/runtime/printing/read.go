@@ -81,7 +81,9 @@ func sourceOf(s *lisp.String) lisp.Source {
 // parse reads one object, and returns the bytes that were used, even on an error.
 func (in input) parse(source []byte, kind lisp.Source) (v lisp.Value, used int, err error) {
 	m, r := in.m, lisp.NewReader(in.m.Heap, source)
-	r.Source = kind
+	if r.Source = kind; kind == lisp.UnibyteSource && m.Version >= since.ReaderSources {
+		r.Source = lisp.RawSource
+	}
 	r.FileName, r.Shorthands = m.Value(symLoadFileName), m.Value(symShorthands)
 	r.NoLabels = m.ValueIn(m.Symbol(symReadCircle), m.Buffer()).IsNil()
 	if obarray := m.Value(symObarray); obarray.IsTrue() {
@@ -146,6 +148,8 @@ func (in input) fromBuffer(b *text.Buffer) (lisp.Value, error) {
 	b.SetPoint(in.m.Heap, end)
 	if signal, ok := errors.AsType[*lisp.Signal](err); ok && signal.Symbol == symInvalidSyntax {
 		return lisp.Nil, in.syntaxErrorAt(b, signal.Data.Car())
+	} else if ok && signal.Symbol == symEndOfFile && in.m.Version >= since.ReaderSources {
+		return lisp.Nil, lisp.NewSignal(symEndOfFile, b.Value())
 	}
 	return v, err
 }

@@ -15,6 +15,7 @@ type state struct {
 	// printed says that standard output was written since the last message, and
 	// lineStart that it ended in a newline.
 	printed, lineStart bool
+	delayed            []*delayedMessage
 }
 
 var states = vm.NewState(func(*vm.Machine) *state { return &state{} })
@@ -62,7 +63,7 @@ func send(m *vm.Machine, stream lisp.Value, escape bool, produce producer) error
 func writeStdout(m *vm.Machine, data []byte) {
 	if len(data) > 0 {
 		s := states.Of(m)
-		lisp.Store(m.Heap, s, state{s.lastLabel, true, data[len(data)-1] == '\n'})
+		lisp.Store(m.Heap, s, state{s.lastLabel, true, data[len(data)-1] == '\n', s.delayed})
 		write(m, vm.Stdout, data)
 	}
 }

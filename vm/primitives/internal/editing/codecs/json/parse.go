@@ -49,6 +49,7 @@ type parser struct {
 // whole is set, only blanks may follow it.
 func Parse(h *lisp.Heap, text []byte, whole bool, o Options) (lisp.Value, int, error) {
 	p := parser{o, scanner{text: text, jansson: usesJansson(h), noNulls: h.Version < since.JSONStringsHoldNull, source: "<callback>"}, h}
+	p.version = h.Version
 	if whole {
 		p.source = "<string>"
 	}

@@ -3,11 +3,13 @@ package json
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"elcdbg/internal/base/since"
 	"elcdbg/vm/lisp"
 )
 
@@ -23,6 +25,7 @@ type scanner struct {
 	text      []byte
 	start, at int // the current token, as far as it has been read
 	jansson   bool
+	version   int
 	noNulls   bool   // in strings
 	source    string // what Jansson calls the text
 }
@@ -74,6 +77,10 @@ func (s *scanner) word(w string) bool {
 	}
 	if ok {
 		s.at = s.start + len(w)
+	} else if s.version >= since.JSONErrorPlaces {
+		for i := 0; i < len(w) && s.start+i < len(s.text) && s.text[s.start+i] == w[i]; i++ {
+			s.at = min(s.start+i+2, len(s.text))
+		}
 	}
 	return ok
 }
@@ -143,11 +150,23 @@ func (s *scanner) string() (text []byte, err error) {
 		case c < ' ':
 			return nil, s.failOnNext(symParseError, fmt.Sprintf("control character 0x%x", c))
 		case size == 1:
+			s.skipBrokenChar()
 			return nil, s.failOnNext(symBadUTF8, fmt.Sprintf("unable to decode byte 0x%x", s.peek()))
 		default:
 			s.at += size
 		}
 		text = utf8.AppendRune(text, c)
+	}
+}
+
+// skipBrokenChar goes to the byte at which Emacs 31 finds that a character is none.
+func (s *scanner) skipBrokenChar() {
+	if s.version < since.JSONErrorPlaces {
+		return
+	}
+	size := min(max(bits.LeadingZeros8(^s.text[s.at]), 2), utf8.UTFMax)
+	for s.at++; size > 2 && s.peek()&0xC0 == 0x80; size-- {
+		s.at++
 	}
 }
 
@@ -225,6 +244,9 @@ func (s *scanner) fail(condition lisp.Value, complaint string) error {
 	above := read[:bytes.LastIndexByte(s.text[:s.start], '\n')+1]
 	line, column := lisp.Int(bytes.Count(above, []byte("\n"))+1), lisp.Int(utf8.RuneCount(read[len(above):]))
 	if !s.jansson {
+		if s.version >= since.JSONErrorPlaces {
+			line, column = lisp.Int(bytes.Count(read, []byte("\n"))+1), lisp.Nil
+		}
 		return lisp.NewSignal(condition, line, column, lisp.Int(utf8.RuneCount(read)))
 	}
 	switch token := read[s.start:]; {
