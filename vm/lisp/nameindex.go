@@ -25,7 +25,7 @@ func (x *nameIndex) find(name []byte) *Symbol {
 	if x.count == 0 {
 		return nil
 	}
-	return x.slots[placeIn(x, name, uint32(maphash.Bytes(nameSeed, name))|sumTaken)]
+	return x.at(placeIn(x, name, uint32(maphash.Bytes(nameSeed, name))|sumTaken))
 }
 
 func sumOf(name string) uint32 { return uint32(maphash.String(nameSeed, name)) | sumTaken }
@@ -43,7 +43,15 @@ func (x *nameIndex) get(name string) *Symbol {
 	if x.count == 0 {
 		return nil
 	}
-	return x.slots[placeIn(x, name, sumOf(name))]
+	return x.at(placeIn(x, name, sumOf(name)))
+}
+
+// at spares a free slot the read, which would be the first touch of its page.
+func (x *nameIndex) at(i int) *Symbol {
+	if x.sums[i] == 0 {
+		return nil
+	}
+	return x.slots[i]
 }
 
 // put places a symbol that is not there yet.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"elcdbg/disasm"
 	"elcdbg/vm/bytecode"
@@ -97,12 +98,12 @@ func (f *finder) best(all []byte, start int) *Piece {
 	before := all[max(0, start-longestLine):start]
 	repairs := lineRepairs(all[start-len(before)+bytes.LastIndexByte(before, '\n')+1 : start+end])
 	// A quote that was misread may have ended the object early.
-	if text = text[:min(len(text), 2*end+longestLine)]; startsQuoted.Match(text) {
+	if text = text[:min(len(text), 2*end+longestLine)]; startsQuoted().Match(text) {
 		text = all[start:]
 	}
 	for _, lines := range repairs {
 		mended := lines.apply(text)
-		quoted := startsQuoted.Match(mended)
+		quoted := startsQuoted().Match(mended)
 		if f.patience -= len(text); quoted {
 			mended = unquote.ReplaceAll(mended, []byte("$1"))
 		}
@@ -115,7 +116,7 @@ func (f *finder) best(all []byte, start int) *Piece {
 	return best
 }
 
-var startsQuoted = regexp.MustCompile(`^[^"\\]{0,500}\\"`)
+var startsQuoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^"\\]{0,500}\\"`) })
 
 // endIn finds in text the end of an object that has since been mended. No repair
 // adds or drops a closing bracket.

@@ -27,11 +27,11 @@ func faultAhead(start, size uintptr) {
 	const page, ahead, patience = 2 << 20, 12 << 20, 50
 	var done uintptr
 	before := Taken()
+	time.Sleep(20 * time.Millisecond) // A run that ends at once should not pay for this.
 	for idle := 0; done < size && idle < patience; idle++ {
 		time.Sleep(4 * time.Millisecond)
-		// A run that ends at once should not pay for this.
 		used := uintptr(Taken() - min(before, Taken()))
-		for ; done < min(used+min(used, ahead), size); done, idle = done+page, 0 {
+		for ; done < min(used+ahead, size); done, idle = done+page, 0 {
 			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start+done, page, unix.MADV_POPULATE_WRITE)
 		}
 	}

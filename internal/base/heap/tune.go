@@ -11,7 +11,7 @@ func TuneCollector() {
 	budget := Budget()
 	debug.SetMemoryLimit(int64(budget))
 	debug.SetGCPercent(-1) // or the ballast itself would start a collection
-	ballast = make([]byte, min(8<<20, budget/16))
+	ballast = make([]byte, min(16<<20, budget/16))
 	preferHugePages(int(min(128<<20, budget/8)))
 	debug.SetGCPercent(200)
 }

@@ -4,16 +4,17 @@ package shell
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
-var plain = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+var plain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`) })
 
 // Join returns words as a line for a POSIX shell.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		switch {
-		case plain.MatchString(word):
+		case plain().MatchString(word):
 			quoted[i] = word
 		case strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
 			quoted[i] = `"` + word + `"`
