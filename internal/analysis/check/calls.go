@@ -343,7 +343,7 @@ func (j *judge) checkMissing(c call, name string, elsewhere []*definition) {
 	default:
 		// A declaration is belied only by the library that it names.
 		home := j.resolve(declaredIn, j.library)
-		doubt = doubt || j.blind || j.functions[name] != nil || declared && (home == nil || home == j.library || home.name != filepath.Base(keyOf(declaredIn)) || home.partial || len(home.stems) > 0)
+		doubt = doubt || j.blind || j.isGlue(c.in, name) || j.functions[name] != nil || declared && (home == nil || home == j.library || home.name != filepath.Base(keyOf(declaredIn)) || home.partial || len(home.stems) > 0)
 		j.reportUndefined(c, name, doubt)
 	}
 }
@@ -398,6 +398,7 @@ func (j *judge) hasCookie(d *definition) bool {
 
 // reportUnloaded reports the use of a name that only libraries that are not loaded define.
 func (j *judge) reportUnloaded(at place, name, failure string, homes []*library, doubt bool) {
+	slices.SortStableFunc(homes, func(a, b *library) int { return j.claimOf(b, name) - j.claimOf(a, name) })
 	for _, home := range homes {
 		if hider := j.hiderOf(home); hider != nil {
 			j.report(at, shadowed, Warning.unless(doubt), "%s is missing from the %s that is loaded (%s). %s",
@@ -409,6 +410,8 @@ func (j *judge) reportUnloaded(at place, name, failure string, homes []*library,
 	doubt = doubt || at.in.family.expands || homes[0].name == "bytecomp" || slices.ContainsFunc(homes, j.loadedFirst)
 	// A function that is named for a library and reads its variables is one that it calls.
 	doubt = doubt || failure == "void-variable" && strings.Contains(at.in.family.owner, "-"+homes[0].name+"-")
+	doubt = doubt || slices.ContainsFunc(homes, j.isHost) || j.isBundled(homes[0]) && j.isForModeOf(name) ||
+		j.claimOf(homes[0], "") == 0 && j.isGlue(at.in, name)
 	if i := slices.IndexFunc(homes, func(l *library) bool { return j.compiling[l] }); i >= 0 {
 		j.report(at, compileTimeOnly, Warning.unless(doubt),
 			"%s is from %s, which is required only at compile time, so it may be missing at run time (%s). "+

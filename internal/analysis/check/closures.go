@@ -5,6 +5,7 @@ import (
 
 	"elcdbg/internal/analysis/check/flow"
 	"elcdbg/internal/analysis/check/outline"
+	"elcdbg/internal/base/phrase"
 	"elcdbg/loader"
 )
 
@@ -95,7 +96,8 @@ type outliving struct {
 // capture is a variable that such a lambda uses, and that its maker binds.
 type capture struct {
 	use
-	how string
+	how    string
+	writes bool
 }
 
 // keepers are the functions that keep a function to call it later.
@@ -151,7 +153,7 @@ func (s *scanner) noteCapture(step flow.Step) {
 	}
 	kept := s.outliving[s.function.Object]
 	if kept.maker != nil && kept.maker.bound[name] && !bindsItself(s.function, name, s.version) && bindsItself(s.function.Parent, name, s.version) {
-		s.captures = append(s.captures, capture{s.use(name, step), kept.how})
+		s.captures = append(s.captures, capture{s.use(name, step), kept.how, step.Action == flow.Write})
 	}
 }
 
@@ -176,7 +178,7 @@ func (j *judge) checkCaptures() {
 		}
 		waits := c.how != "is returned" && c.in.family.waits
 		j.report(c.place(outline.Named, 0), needsLexical, Warning.unless(waits),
-			"this lambda %s, and uses %s, which is unbound by the time it is called, as the file has dynamic binding (void-variable). %s",
-			c.how, c.name, cure).because("cookie")
+			"this lambda %s, and uses %s, which is unbound by the time it is called, as the file has dynamic binding%s. %s",
+			c.how, c.name, phrase.Unless(c.writes, " (void-variable)"), cure).because("cookie")
 	}
 }

@@ -76,6 +76,10 @@ func (s *scanner) noteDefinition(step flow.Step) {
 	case "oclosure--define":
 		s.noteDefiner(v)
 		s.define(subject+"--internal-p", isFunction, "", nil)
+	case "intern":
+		if s.in.family.root.loadTime { // as a loop at top level does, to define what it makes
+			s.stems = appendStem(s.stems, v)
+		}
 	case "make-closure":
 		s.noteClosure(v)
 	case "fboundp", "boundp", "functionp", "featurep":

@@ -2,6 +2,7 @@ package check
 
 import (
 	"regexp"
+	"strings"
 
 	"elcdbg/loader"
 	"elcdbg/vm"
@@ -15,6 +16,7 @@ type fresh struct {
 	// little else, so that a name which it lacks proves nothing.
 	release   string
 	functions map[string]*definition
+	prefixes  map[string]bool
 }
 
 func newFresh(setup *loader.Setup) (*fresh, error) {
@@ -53,6 +55,19 @@ func (e *fresh) function(name string) *definition {
 	return d
 }
 
+// hasPrefix reports whether the name of a function that is loaded starts with a word.
+func (e *fresh) hasPrefix(word string) bool {
+	if e.prefixes == nil {
+		e.prefixes = map[string]bool{}
+		for _, name := range e.names(lisp.FunctionCell) {
+			if prefix := prefixOf(name); !e.prefixes[prefix] && e.cell(name, lisp.FunctionCell).Car().Name() != "autoload" {
+				e.prefixes[prefix] = true
+			}
+		}
+	}
+	return e.prefixes[word]
+}
+
 // variable reports whether a variable has a value, and whether it is special.
 func (e *fresh) variable(name string) (bound, special bool) {
 	symbol := e.m.Obarray().Find([]byte(name))
@@ -85,7 +100,9 @@ func (e *fresh) names(cell lisp.Cell) (list []string) {
 	return list
 }
 
-var optionalPart = regexp.MustCompile(`^(x|w32|ns|mac|pgtk|haiku|android|msdos|xwidget|image|imagemagick|fontset|fringe|scroll-bar|tool-bar|lcms|inotify|kqueue|gfile)-|-(fontset|fringe)(-|$)`)
+var optionalPart = regexp.MustCompile(`^(x|w32|ns|mac|pgtk|haiku|android|msdos|xwidget|image|imagemagick|font|fontset|fringe|scroll-bar|tool-bar|lcms|inotify|kqueue|gfile)-|-(fontset|fringe)(-|$)`)
 
 // isOfOtherBuilds reports whether a name is like those that Emacs has only on some system, or if it is built with some library.
-func isOfOtherBuilds(name string) bool { return optionalPart.MatchString(name) }
+func isOfOtherBuilds(name string) bool {
+	return optionalPart.MatchString(name) && !strings.HasPrefix(name, "font-lock-")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"elcdbg/internal/analysis/check/outline"
@@ -159,7 +160,7 @@ func (j *judge) checkRequires() {
 		if j.features[x.name] || j.providers[x.name] != nil || j.locate(x.name, j.library) != "" {
 			continue
 		}
-		j.report(x.place(outline.Named, 0), missingLibrary, Warning.unless(j.emacs.release == ""),
+		j.report(x.place(outline.Named, 0), missingLibrary, Warning.unless(j.emacs.release == "" || j.source != nil && slices.Contains(j.source.Conditional, x.name)),
 			"%s is required, but is not on the load path (file-missing), so its names cannot be checked. Install it, or give its folder with -L or --elpa.", x.name).because(x.name)
 	}
 }

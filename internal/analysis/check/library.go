@@ -211,7 +211,9 @@ func libraryFromSource(path string, source *outline.Summary) *library {
 			l.uses[d.Name] |= defines
 			continue
 		case outline.Other:
-			l.stems = append(l.stems, d.Name)
+			if len(d.Name) > 2 { // a shorter one is in most names
+				l.stems = append(l.stems, d.Name)
+			}
 		}
 		l.define(d.Name, kinds[d.Kind], d.Target, &behavior{arity: d.Arity, hasArity: d.Plain})
 	}

@@ -213,7 +213,7 @@ func (s *scanner) reportPath(v *flow.Value) {
 	s.paths[path] = true
 	// The compiler may have joined it from pieces, or have had it from a macro.
 	likely := buildFolders.MatchString(path)
-	if s.outline != nil && s.outline.Spells(`"`+parts[1]) && (!likely || s.outline.Spells(`"`+filepath.Dir(path))) || s.outline == nil && !likely {
+	if s.outline != nil && s.outline.Spells(`"`+path) || s.outline != nil && s.outline.Spells(`"`+parts[1]) && (!likely || s.outline.Spells(`"`+filepath.Dir(path))) || s.outline == nil && !likely {
 		return
 	}
 	_, err := os.Stat(path)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -86,7 +87,7 @@ func (j *judge) checkLoadedBy(c call, list []*definition) {
 		return
 	}
 	_, declared := j.source.Functions[c.name]
-	doubt := declared || j.blind || j.loadedFirst(home) || j.comesWithDeclared(home) || j.mayBeLoadedByName(home) || j.isPartOfLoaded(home) ||
+	doubt := declared || j.blind || j.loadedFirst(home) || j.comesWithDeclared(home) || j.mayBeLoadedByName(home) || j.isPartOfLoaded(home) || j.isHost(home) ||
 		!j.written[entry.owner].Cookie && j.isUsedElsewhere(entry.owner)
 	j.report(c.place(), missingRequire, Warning.unless(doubt),
 		"%s is from %s, which only other functions load, such as %s; they need not have run when %s is called (void-function). Add (require '%[2]s) there, or at top level.",
@@ -112,4 +113,55 @@ func (j *judge) isPartOfLoaded(l *library) bool {
 		}
 	}
 	return false
+}
+
+// isHost reports whether the unit is likely to have code for l to call.
+func (j *judge) isHost(l *library) bool {
+	for _, f := range j.families {
+		if f.probed[l.name] {
+			return true
+		}
+	}
+	return j.isBundled(l) && l.name == "wid-edit" && j.callsFrom("")["define-widget"]
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(name, func(c rune) bool { return c == '-' || c == '/' || c == ':' })
+}
+
+// prefixOf returns the first word of a name that has several, which tells its package.
+func prefixOf(name string) string {
+	if words := wordsOf(name); len(words) > 1 && name[0] != '-' {
+		return words[0]
+	}
+	return ""
+}
+
+// isForModeOf reports whether the unit is named for the major mode that a name belongs to, and so runs in its buffers.
+func (j *judge) isForModeOf(name string) bool {
+	prefix := prefixOf(name)
+	return j.emacs.function(prefix+"-mode") != nil && slices.Contains(wordsOf(j.name), prefix)
+}
+
+// isGlue reports whether some code is named for another package, of which it uses a name. It is for those who have that loaded.
+func (j *judge) isGlue(in *routine, name string) bool {
+	prefix, words := prefixOf(name), wordsOf(in.family.owner)
+	return len(words) > 0 && slices.Contains(words[1:], prefix) && prefix != words[0] && !slices.Contains(wordsOf(j.name), prefix) &&
+		!j.hasPrefix(prefix)
+}
+
+// hasPrefix reports whether a prefix is that of a library which the unit loads, or of something that Emacs starts with.
+func (j *judge) hasPrefix(prefix string) bool {
+	return j.features[prefix] || j.reached[j.resolve(prefix, j.library)] || j.emacs.hasPrefix(prefix)
+}
+
+// claimOf ranks the libraries that define a name by how likely each is the one that is meant.
+func (j *judge) claimOf(l *library, name string) (rank int) {
+	if filepath.Dir(l.key) == filepath.Dir(j.key) || j.isBundled(l) {
+		rank += 2
+	}
+	if strings.HasPrefix(name, l.name) {
+		rank++
+	}
+	return rank
 }

@@ -210,7 +210,7 @@ func (j *judge) checkFree(a access, doubt bool) {
 			j.written[a.name] != nil || j.uses[a.name]&localizes != 0),
 			"%s is set, but nothing defines or binds it, so it becomes a global variable. %s", a.name, j.cureForFree(a, doubt)).because(a.name)
 	default:
-		j.report(at, freeVariable, Warning.unless(doubt || declared || j.blind && !j.isLexicalName(a.name)),
+		j.report(at, freeVariable, Warning.unless(doubt || declared || j.isGlue(a.in, a.name) || j.blind && !j.isLexicalName(a.name)),
 			"%s is read, but %s defines it, and nothing binds it (void-variable). %s", a.name, j.nothing(), j.cureForFree(a, doubt || declared)).because(a.name)
 	}
 }

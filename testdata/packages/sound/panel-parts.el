@@ -2,6 +2,12 @@
 
 (require 'cl-lib)
 
+(defconst panel-parts-version "0.2")
+(defvar panel-parts-store 'file)
+
+(dolist (side '(left right))
+  (eval `(defvar ,(intern (format "panel-side:%s" side)) nil)))
+
 (cl-defstruct panel-pane title width height)
 
 (defun panel-parts-count ()

@@ -26,3 +26,17 @@
 ;; So Emacs 24 to 27 made a closure, and so a lambda is still made for its doc string.
 (defun panel-getter (name)
   (lambda () (:documentation (format "Return %s." name)) name))
+
+(when (equal panel-parts-version "0.1")
+  (defun panel-old () (panel-parts-gone)))
+
+
+(defun panel-edge () panel-side:left)
+
+(defun panel-quill-export () (quill-write "panel"))
+
+(defun panel-buffer-name () (buffer-nme)) ; want-emacs warning undefined-function: did you mean buffer-name
+
+(defun panel-manual () "d:/home/panel/manual.txt")
+
+(define-widget 'panel-choice 'choice "A pane." :convert-widget (lambda (widget) (widget-copy widget)))

@@ -117,7 +117,7 @@ func (g *Guard) After(test *Value, holds bool) *Guard {
 }
 
 func tellsEnvironment(v *Value, reach int) bool {
-	if environment[v.Name] || v.Kind == Result && strings.HasSuffix(v.Name, "-available-p") {
+	if environment[v.Name] || strings.Contains(v.Name, "-version") || v.Name == "version-to-list" || v.Kind == Result && strings.HasSuffix(v.Name, "-available-p") {
 		return true
 	}
 	if reach > 0 && v.Kind == Result && comparisons[v.Name] {

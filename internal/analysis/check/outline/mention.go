@@ -35,7 +35,7 @@ func (w *walker) noteHead(head string, form lisp.Value, c context) {
 	first := form.Nth(1)
 	if c.folded && !plainHeads[head] {
 		subject := ""
-		if first.IsString() || first.Car().Name() == "quote" || first.Car().Name() == "function" {
+		if first.IsString() || isQuotedName(first) {
 			subject = subjectOf(first)
 		}
 		w.Folded = append(w.Folded, w.mention(subject, head))

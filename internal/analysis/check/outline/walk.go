@@ -196,6 +196,14 @@ var kinds = map[string]Kind{
 	"defalias": Alias, "fset": Alias, "define-obsolete-function-alias": Alias, "autoload": Autoload,
 }
 
+// namesNoCode are named as if they defined their subject, but that is no function or variable.
+var namesNoCode = setOf("register-definition-prefixes", "defgroup", "deftheme", "defadvice", "define-advice", "ert-deftest",
+	"def-edebug-spec", "define-error", "define-widget", "define-package", "define-symbol-prop")
+
+func isQuotedName(v lisp.Value) bool {
+	return (v.Car().Name() == "quote" || v.Car().Name() == "function") && v.Nth(1).IsSymbol()
+}
+
 // declaration notes what a form defines, declares, requires or provides.
 func (w *walker) declaration(head string, form lisp.Value, c context) {
 	kind, known := kinds[head]
@@ -205,7 +213,9 @@ func (w *walker) declaration(head string, form lisp.Value, c context) {
 	case head == "require" && c.compileTime:
 		w.CompileRequires = append(w.CompileRequires, subjectOf(form.Nth(1)))
 	case head == "require":
-		w.Requires = append(w.Requires, subjectOf(form.Nth(1)))
+		if w.Requires = append(w.Requires, subjectOf(form.Nth(1))); !c.plain && !c.deferred {
+			w.Conditional = append(w.Conditional, subjectOf(form.Nth(1)))
+		}
 	case head == "provide":
 		w.Provides = append(w.Provides, subjectOf(form.Nth(1)))
 	case head == "defvar" && form.Cdr().Cdr().IsNil():
@@ -217,7 +227,7 @@ func (w *walker) declaration(head string, form lisp.Value, c context) {
 		}
 	case known:
 		w.define(head, kind, form, c)
-	case (c.depth <= 2 || c.compileTime && !c.deferred) && Defines(head):
+	case (c.depth <= 2 || c.compileTime && !c.deferred) && Defines(head) && !namesNoCode[head]:
 		w.define(head, Other, form, c)
 	}
 }
@@ -230,6 +240,8 @@ func (w *walker) define(head string, kind Kind, form lisp.Value, c context) {
 		return
 	case d.Name == "setf":
 		d.Name = "(setf " + form.Nth(1).Nth(1).Name() + ")"
+	case kind == Alias && !isQuotedName(form.Nth(2)): // the function is computed
+		d.Kind = Function
 	case kind == Alias || kind == Autoload:
 		d.Target = subjectOf(form.Nth(2))
 		if typ := subjectOf(form.Nth(5)); typ == "macro" || typ == "t" {
