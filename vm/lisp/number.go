@@ -23,6 +23,9 @@ func Lengthy[T any](bits int, poll func() error, work func() T) (v T, err error)
 	if bits < quick {
 		return work(), nil
 	}
+	if err := poll(); err != nil {
+		return v, err
+	}
 	done := make(chan T, 1)
 	go func() { done <- work() }()
 	for err == nil {

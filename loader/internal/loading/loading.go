@@ -22,7 +22,6 @@ var Family = vm.Family{
 		vm.Def("autoload", 2, 5, autoload),
 		vm.Def("autoload-do-load", 1, 3, autoloadDoLoad),
 		vm.Def("fetch-bytecode", 1, 1, fetchBytecode),
-		vm.Def("native-comp-available-p", 0, 0, vm.Always(lisp.Nil)),
 		vm.Def("native-comp-function-p", 1, 1, vm.Always(lisp.Nil)),
 		vm.Def("subr-native-elisp-p", 1, 1, vm.Always(lisp.Nil)),
 		vm.Def("documentation", 1, 2, documentation),
