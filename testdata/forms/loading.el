@@ -142,7 +142,7 @@ loading-seen
 
 (delete-directory loading-dir t)
 
-(let ((file (expand-file-name "forced.elc")))
+(let ((file (expand-file-name "forced.el")))
   (write-region ";ELC\34\0\0\0\n;;; in Emacs version 28.2\n#@6 Text\37\n(setq forced '(#$ . 39))\n" nil file nil 'quiet)
   (mapcar (lambda (force) (let ((load-force-doc-strings force)) (load file nil t) (or (cdr-safe (symbol-value 'forced)) (symbol-value 'forced))))
           '(nil t)))

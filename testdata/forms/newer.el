@@ -27,6 +27,7 @@
 (each '(aset (copy-sequence "aé") 0 ?b) '(aset (copy-sequence "aé") 0 ?é) '(aset (copy-sequence "aé") 1 ?b) '(aset (copy-sequence "aé") 1 ?ü))
 (each '(signal 'no-such-error 1) '(signal nil '(no-such-error 1)) '(signal t nil) '(signal 'car nil) '(signal '(error "Whole") nil))
 (mapcar #'prin1-to-string '(\.a \.. \.1 \.\1a \?a \.?))
+(let ((print-circle t)) (prin1-to-string (list [] (vector) "" "")))
 (in-31 (make-hash-table :test 'eq :test 'equal) (make-hash-table :other 1) (make-hash-table 1 2) (make-hash-table :size 1 :size -1))
 (let ((completion-ignore-case t))
   (list (try-completion "ab" '("ABC" "abD")) (try-completion "AB" '("abc" "abd")) (try-completion "ab" '("ABC")) (try-completion "" '("A" "b"))))

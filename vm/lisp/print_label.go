@@ -74,6 +74,9 @@ func (p *printer) canShare(v Value) bool {
 	if v.IsSymbol() {
 		return p.Gensym && !p.heap.Symbol(v).Has(Interned)
 	}
+	if p.heap.Version >= since.EmptyObjectsUnlabelled && (v.IsString() && v.Str().Len() == 0 || v.Is(KindVector) && len(v.Slots()) == 0) {
+		return false
+	}
 	return v.IsCons() || v.IsString() || v.HasSlots() || v.Is(KindHashTable)
 }
 

@@ -122,7 +122,8 @@ func (l *loading) fromDisk() (lisp.Value, error) {
 	}
 	var data []byte
 	decoder := l.m.Value(symLoadSource)
-	if !strings.HasSuffix(plain, ".el") || decoder.IsNil() {
+	// Compiled code is told by its header, whatever its name; but a zipped source is not worth the look.
+	if !strings.HasSuffix(l.found, ".el.gz") || decoder.IsNil() {
 		var err error
 		if data, err = readFile(l.m, l.found, "Cannot open load file"); err != nil {
 			return lisp.Nil, err
