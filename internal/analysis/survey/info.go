@@ -125,9 +125,11 @@ func (r *report) count(contents *loader.Contents) (definitions []*loader.Functio
 		if f.Symbol.IsTrue() {
 			definitions = append(definitions, f)
 		}
-		r.instructions += len(instructions)
+		if !f.Made {
+			r.codeObjects, r.instructions = r.codeObjects+1, r.instructions+len(instructions)
+		}
 	}
-	r.files, r.definitions, r.codeObjects = 1, len(definitions), len(contents.Functions)
+	r.files, r.definitions = 1, len(definitions)
 	return definitions
 }
 

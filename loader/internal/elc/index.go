@@ -33,6 +33,8 @@ type Function struct {
 	Symbol lisp.Value
 	// Inline marks a defsubst.
 	Inline bool
+	// Made marks a closure that is no object in the file, but is put together as its Parent runs.
+	Made bool
 	// Parent holds this object among its constants or as its interactive spec. It
 	// is nil for a definition, even one that a top-level form makes.
 	Parent *Function

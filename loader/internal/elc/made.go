@@ -39,5 +39,8 @@ func (w *walker) madeClosures(code disasm.Code, at place) {
 		}
 		slots[lisp.FuncConstants] = lisp.Vector(append(captured, constants.Slots()...)...)
 		w.walk(lisp.WithSlots(lisp.KindFunc, slots), at)
+		if f := w.byCode[text.Str()]; f != nil {
+			f.Made = true
+		}
 	})
 }
