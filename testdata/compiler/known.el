@@ -19,12 +19,18 @@
 (defun known-copy-in-turn (x w) (let* ((y x) (z (setq x w))) (list y z)))
 (defun known-copy-captured (x w) (let ((y x) (z (setq x w))) (funcall (same (lambda () (list y z))))))
 
+(defun known-handler (x _w) (let ((y x)) (condition-case x (error "No") (error (list y)))))
+(defun known-handler-in-turn (x _w) (let* ((y x) (z (condition-case x (error "No") (error (list y))))) z))
+(defun known-handler-apart (x _w) (let ((y x)) (condition-case e (error "No") (error (list y (car e))))))
+(defun known-handler-set (x w) (let ((y x)) (setq y w) (condition-case x (error "No") (error (list y)))))
+
 (defun known-success (x w) (condition-case y (list x) (:success (setq w y))) w)
 (defun known-success-of-call (x w) (condition-case y (same x) (:success (setq w y))) w)
 (defun known-success-used (x _w) (condition-case y (list x) (:success y)))
 
 (defun known-lifted (x w) (funcall (same (lambda () (let ((a (lambda () w))) (let ((w x)) (list w (funcall a))))))))
 (defun known-lifted-in-turn (x w) (funcall (same (lambda () (let* ((a (lambda () w)) (w x)) (list w (funcall a)))))))
+(defun known-lifted-applied (x w) (funcall (same (lambda () (let ((a (lambda () w))) (let ((w x)) (list w (apply a nil))))))))
 (defun known-lifted-outside (x w) (let ((a (lambda () w))) (let ((w x)) (list w (funcall a)))))
 (defun known-not-lifted (x w) (funcall (same (lambda () (let ((a (lambda () w))) (same a) (let ((w x)) (list w (funcall a))))))))
 

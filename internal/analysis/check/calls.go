@@ -270,8 +270,18 @@ func (j *judge) checkCount(c call, meanings []*definition, severity Severity) {
 	}
 	// Without an Emacs, the arities are those of one version.
 	doubt := protection == handled || d.library == nil && c.lambda == nil && j.emacs.release == "" && j.version != j.emacs.m.Version
+	doubt = doubt || j.isOneOfSeveralWays(c, meanings)
 	j.report(c.place(), wrongArgCount, severity.unless(doubt), "%s takes %s, but %s passes %d (wrong-number-of-arguments). %s",
 		cmp.Or(c.name, d.name), describeArity(d.arity), cmp.Or(c.caller, "this call"), c.count, cure).because(phrase.When(c.lambda == nil, fmt.Sprint(c.name, c.count)))
+}
+
+// isOneOfSeveralWays reports whether a call is not in the source, and its code has a right one beside it.
+// So it is where the compiler has put a function into general code, which picks a call by the number of its arguments.
+func (j *judge) isOneOfSeveralWays(c call, meanings []*definition) bool {
+	return j.source != nil && c.lambda == nil && c.in != c.in.family.root && !j.isWrittenIn(c.in.family.owner, c.name) &&
+		slices.ContainsFunc(j.calls, func(other call) bool {
+			return other.in == c.in && other.name == c.name && accepts(meanings, other.count)
+		})
 }
 
 func (j *judge) homeOf(d *definition) string {

@@ -100,7 +100,7 @@ func (e *fresh) names(cell lisp.Cell) (list []string) {
 	return list
 }
 
-var optionalPart = regexp.MustCompile(`^(x|w32|ns|mac|pgtk|haiku|android|msdos|xwidget|image|imagemagick|font|fontset|fringe|scroll-bar|tool-bar|lcms|inotify|kqueue|gfile)-|-(fontset|fringe)(-|$)`)
+var optionalPart = regexp.MustCompile(`^(x|w32|ns|mac|pgtk|haiku|android|msdos|xwidget|image|imagemagick|font|fontset|fringe|scroll-bar|tool-bar|lcms|inotify|kqueue|gfile)-|-(fontset|fringe|scroll-bar)(-|$)`)
 
 // isOfOtherBuilds reports whether a name is like those that Emacs has only on some system, or if it is built with some library.
 func isOfOtherBuilds(name string) bool {

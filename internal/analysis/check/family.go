@@ -87,6 +87,11 @@ func (j *judge) heads() []string {
 	return slices.Sorted(maps.Keys(j.source.Heads))
 }
 
+// isWrittenIn reports whether the source of a definition has a call of a function.
+func (j *judge) isWrittenIn(owner, function string) bool {
+	return slices.ContainsFunc(j.source.Heads[function], func(form int32) bool { return j.source.Owners[form-1] == owner })
+}
+
 // inForm returns the place of a name in a top-level form of the source.
 func (j *judge) inForm(form int, name string) place {
 	at := place{pc: NoPC, anchor: outline.Anchor{Form: form, Symbol: name}}

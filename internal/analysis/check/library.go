@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"elcdbg/internal/analysis/check/flow"
@@ -200,7 +201,7 @@ func (x use) place(role outline.Role, count int) place {
 // libraryFromSource is what can be told of a library that is not compiled.
 func libraryFromSource(path string, source *outline.Summary) *library {
 	l := newLibrary(path)
-	l.requires, l.loads, l.provides, l.partial = source.Requires, source.CompileRequires, source.Provides, !source.Whole
+	l.requires, l.loads, l.provides, l.partial = source.Requires, slices.Concat(source.CompileRequires, source.LaterRequires), source.Provides, !source.Whole
 	kinds := map[outline.Kind]definitionKind{
 		outline.Macro: isMacro, outline.Alias: isAlias, outline.Other: isUnsure,
 		outline.Autoload: isAutoload, outline.MacroAutoload: isMacroAutoload,

@@ -69,6 +69,7 @@ func (c *Checker) attach() (err error) {
 	if c.live, err = newLive(c.setup); err != nil {
 		return err
 	}
+	c.world.attached = true
 	c.options.LoadPath = slices.DeleteFunc(c.live.strings("load-path"), func(folder string) bool { return !filepath.IsAbs(folder) })
 	for _, file := range c.live.files {
 		if file.isLibrary && isRegular(file.path) {

@@ -30,6 +30,9 @@ func (w *world) notePackages(options loader.Options, u *unit) {
 // copiesOf returns the files of a library's name on the load path, in its order. The
 // unit's own folder counts as on it, unless it is beside packages and is none of theirs.
 func (j *judge) copiesOf(name string) []string {
+	if j.attached {
+		return j.copiesIn(name, j.first)
+	}
 	own := []string{filepath.Dir(j.key)}
 	if len(j.packages) > 0 || j.isBundled(j.library) {
 		own = nil

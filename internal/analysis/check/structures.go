@@ -238,15 +238,10 @@ func (j *judge) accessorMeant(x slotUse, home *library, used map[slot]bool) (mea
 			case d.slot.index == x.slot.index:
 				return nil
 			case !used[slot{structure: d.slot.structure, index: d.slot.index}] && x.in.family.otherIndexes>>d.slot.index&1 == 0 && meant == nil &&
-				j.isInlinedIn(x.in.family.owner, name):
+				j.isWrittenIn(x.in.family.owner, name) && !j.callsFrom(x.in.family.owner)[name]:
 				meant = d
 			}
 		}
 	}
 	return meant
-}
-
-// isInlinedIn reports whether the source of a definition has a call of a function, and its code has none.
-func (j *judge) isInlinedIn(owner, function string) bool {
-	return !j.callsFrom(owner)[function] && slices.ContainsFunc(j.source.Heads[function], func(form int32) bool { return j.source.Owners[form-1] == owner })
 }

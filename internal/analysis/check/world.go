@@ -28,8 +28,9 @@ type world struct {
 	packages []string
 	listed   map[string]map[string]string
 	found    map[string]string // what locate has said for the load path
-	// inUse is the copy of each library that a captured Emacs has loaded.
-	inUse map[string]string
+	// attached says that first is the whole load path of a captured Emacs, and inUse is the copy of each library that it has loaded.
+	attached bool
+	inUse    map[string]string
 
 	libraries map[string]*library // by key
 	units     map[*library]*unit

@@ -25,7 +25,13 @@
 
 ;; So Emacs 24 to 27 made a closure, and so a lambda is still made for its doc string.
 (defun panel-getter (name)
-  (lambda () (:documentation (format "Return %s." name)) name))
+  (lambda () (:documentation (format "Return %s." name))
+    (eq name "all"))) ; want warning eq-on-literal: the literal "all"
+
+(defmacro panel-applier (function)
+  `(lambda (&rest args) (if args (apply ,function args) (funcall ,function))))
+
+(defun panel-order () (panel-applier #'string-lessp))
 
 (when (equal panel-parts-version "0.1")
   (defun panel-old () (panel-parts-gone)))

@@ -81,7 +81,7 @@ var probes = map[string]Test{
 var environment = setOf(`emacs-version emacs-major-version emacs-minor-version system-type system-configuration
 	system-configuration-features window-system initial-window-system framep framep-on-display terminal-live-p
 	display-graphic-p display-images-p major-mode derived-mode-p provided-mode-derived-p features load
-	locate-library package-installed-p func-arity version< version<= version= module-file-suffix`)
+	file-remote-p locate-library package-installed-p func-arity version< version<= version= module-file-suffix`)
 
 // comparisons hand on what their operands say of the environment.
 var comparisons = setOf(`eq eql equal = < > <= >= /= memq member memql string-equal string-lessp string-match

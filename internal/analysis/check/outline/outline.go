@@ -93,6 +93,8 @@ type Summary struct {
 	Bindings    []Binding
 	// Requires are loaded with the file, CompileRequires only to compile it.
 	Requires, CompileRequires, Provides []string
+	// LaterRequires are loaded by its functions.
+	LaterRequires []string
 	// Conditional are those of Requires that loading the file may pass over.
 	Conditional []string
 	// Leading are the features that the file requires before it does anything else.

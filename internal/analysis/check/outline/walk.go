@@ -72,6 +72,7 @@ func (w *walker) code(form lisp.Value, c context) {
 		if args, isFunction := argumentsOf(head, form); isFunction {
 			inner.deferred, w.args = true, append(w.args, itemNames(args)...)
 		}
+		inner.deferred = inner.deferred || head == "with-eval-after-load"
 		inner.holdsValue = c.holdsValue || inner.deferred || kinds[head] == Variable
 		if specs, binds := Binds(form); binds {
 			w.scope(specs, form.Cdr().Cdr(), inner, testing[head])
@@ -212,8 +213,10 @@ func (w *walker) declaration(head string, form lisp.Value, c context) {
 		w.Functions[subjectOf(form.Nth(1))] = subjectOf(form.Nth(2))
 	case head == "require" && c.compileTime:
 		w.CompileRequires = append(w.CompileRequires, subjectOf(form.Nth(1)))
+	case head == "require" && c.deferred:
+		w.LaterRequires = append(w.LaterRequires, subjectOf(form.Nth(1)))
 	case head == "require":
-		if w.Requires = append(w.Requires, subjectOf(form.Nth(1))); !c.plain && !c.deferred {
+		if w.Requires = append(w.Requires, subjectOf(form.Nth(1))); !c.plain {
 			w.Conditional = append(w.Conditional, subjectOf(form.Nth(1)))
 		}
 	case head == "provide":

@@ -93,6 +93,7 @@ func (f *finder) look(head string, form lisp.Value, unused bool, around lisp.Val
 	case "cond":
 		f.eqInTable(form)
 	case "let", "let*":
+		f.copyInHandler(form)
 		if f.version == 28 && head == "let" {
 			f.copyBeforeSet(form)
 		}
@@ -168,20 +169,48 @@ func names(form lisp.Value, name string) bool {
 	return has(form, func(part lisp.Value) bool { return part.Name() == name })
 }
 
+func sets(form lisp.Value, variable string) bool {
+	return has(form, func(part lisp.Value) bool {
+		i, sets := setters[part.Car().Name()]
+		return sets && part.Nth(i).Name() == variable
+	})
+}
+
+// captures reports whether a lambda names one of two variables. The optimiser leaves those alone.
+func captures(form lisp.Value, a, b string) bool {
+	return has(form, func(part lisp.Value) bool { return part.Car().Name() == "lambda" && (names(part, a) || names(part, b)) })
+}
+
+// copyIn returns the variables of a binding that gives one lexical variable the value of another.
+func (f *finder) copyIn(spec lisp.Value) (duplicate, original string, isCopy bool) {
+	duplicate, original = outline.Bound(spec), spec.Nth(1).Name()
+	return duplicate, original, original != "" && original != "nil" && original != "t" && original != duplicate &&
+		f.code.IsLexical(original) && f.code.IsLexical(duplicate)
+}
+
+func (f *finder) copyInHandler(form lisp.Value) {
+	for tail := range form.Nth(1).Tails {
+		duplicate, original, isCopy := f.copyIn(tail.Car())
+		scope := form.Cdr().Cdr()
+		if form.Car().Name() == "let*" {
+			scope = lisp.Cons(tail.Cdr(), scope)
+		}
+		if isCopy && has(scope, func(part lisp.Value) bool {
+			return part.Car().Name() == "condition-case" && part.Nth(1).Name() == original && names(part.Cdr().Cdr().Cdr(), duplicate)
+		}) && !sets(form, duplicate) && !sets(form, original) && !captures(form, duplicate, original) {
+			f.found(duplicate, "the optimiser puts %s in the place of its copy %s, also in a handler where condition-case has bound %[1]s anew. "+
+				"Give the variable of the condition-case another name.", original, duplicate)
+		}
+	}
+}
+
 func (f *finder) copyBeforeSet(form lisp.Value) {
 	for tail := range form.Nth(1).Tails {
-		duplicate, original := outline.Bound(tail.Car()), tail.Car().Nth(1).Name()
-		if original == "" || original == "nil" || original == "t" || !f.code.IsLexical(original) || !f.code.IsLexical(duplicate) {
+		duplicate, original, isCopy := f.copyIn(tail.Car())
+		if !isCopy {
 			continue
 		}
-		set := has(tail.Cdr(), func(part lisp.Value) bool {
-			i, sets := setters[part.Car().Name()]
-			return sets && part.Nth(i).Name() == original
-		})
-		// A variable that a closure captures is left alone.
-		if set && names(form.Cdr().Cdr(), duplicate) && !has(form, func(part lisp.Value) bool {
-			return part.Car().Name() == "lambda" && (names(part, duplicate) || names(part, original))
-		}) {
+		if sets(tail.Cdr(), original) && names(form.Cdr().Cdr(), duplicate) && !captures(form, duplicate, original) {
 			f.found(duplicate, "the optimiser puts %s in the place of its copy %s, though a later binding of the same let sets it. Write let*.", original, duplicate)
 		}
 	}
@@ -231,7 +260,7 @@ func (f *finder) liftedLambda(form, closure lisp.Value) {
 }
 
 func isCallOf(form lisp.Value, name string) bool {
-	return form.Car().Name() == "funcall" && form.Nth(1).Name() == name
+	return (form.Car().Name() == "funcall" || form.Car().Name() == "apply") && form.Nth(1).Name() == name
 }
 
 // reboundAround returns a variable that a function has from outside a closure, and that is bound again around a call of it.
