@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +76,9 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 		t.Fatalf("Emacs answered %d forms of %d", len(want), len(got))
 	}
 	for i, match := range want {
-		if bytes.HasPrefix(match[1], []byte("!!")) {
+		if fails := bytes.HasPrefix(match[1], []byte("!!")); fails && slices.Contains(oracle.Others, emacs.Version) {
+			t.Logf("%s is not for this Emacs: %s", forms[i], match[1]) // Debian built the packages for another.
+		} else if fails {
 			t.Errorf("%s does no work, even in Emacs: %s", forms[i], match[1])
 		} else if answer := oracle.Normalize(string(match[1])); answer != got[i] {
 			t.Errorf("%s\n%s", forms[i], contrast(answer, got[i]))

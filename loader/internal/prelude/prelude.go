@@ -5,6 +5,7 @@ package prelude
 import (
 	"embed"
 	"fmt"
+	"runtime"
 
 	"elcdbg/vm"
 	"elcdbg/vm/lisp"
@@ -58,6 +59,9 @@ func DefineVariables(m *vm.Machine) {
 	}
 	define(m, m.Intern("obarray"), m.Obarray().Value(), 0)
 	define(m, m.Intern("emacs-major-version"), lisp.Int(m.Version), 0)
+	if runtime.GOOS == "windows" {
+		define(m, m.Intern("exec-suffixes"), lisp.List(lisp.Str(".exe"), lisp.Str(".com"), lisp.Str("")), 0)
+	}
 }
 
 func define(m *vm.Machine, variable, v lisp.Value, flags lisp.Flags) {
