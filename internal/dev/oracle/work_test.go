@@ -45,6 +45,9 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 	options := loader.Options{Emacs: emacs.Path, Dir: home, Env: append(oracle.Environment(), "HOME="+home)}
 	args := []string{"--eval", "(setq gc-cons-threshold 64000000 comp-enable-subr-trampolines nil native-comp-enable-subr-trampolines nil)"}
 	if f.declares("needs-elpa: t") {
+		if emacs.Version < oracle.Versions[0] {
+			t.Skip("Debian's packages were compiled by a later Emacs")
+		}
 		options.Elpa = debianPackages(t, "elpa")
 		args = append(args, "--eval", fmt.Sprintf("(setq package-user-dir %q package-directory-list nil)", options.Elpa), "-f", "package-initialize")
 	}
@@ -77,7 +80,7 @@ func compareWork(t *testing.T, emacs oracle.Emacs, path string) {
 	}
 	for i, match := range want {
 		if fails := bytes.HasPrefix(match[1], []byte("!!")); fails && slices.Contains(oracle.Others, emacs.Version) {
-			t.Logf("%s is not for this Emacs: %s", forms[i], match[1]) // Debian built the packages for another.
+			t.Logf("%s is not for this Emacs: %s", forms[i], match[1]) // The forms were written for Versions.
 		} else if fails {
 			t.Errorf("%s does no work, even in Emacs: %s", forms[i], match[1])
 		} else if answer := oracle.Normalize(string(match[1])); answer != got[i] {
