@@ -51,11 +51,16 @@ func (c *Checker) recompile(ctx context.Context, results []*Result, options comp
 				(<-stages).Close()
 			}
 		}()
+		paths := map[*Result][]string{}
+		for _, r := range results {
+			paths[r] = slices.Concat(options.LoadPath, c.borrowedFolders(r.unit))
+		}
 		for b := range survey.Map(results, func(r *Result) *rebuild {
 			b, stage := &rebuild{Result: r}, <-stages
 			defer func() { stages <- stage }()
 			if b.err = ctx.Err(); b.err == nil && r.unit.source != nil && !r.unit.isDescription() {
-				b.before = c.requiredBefore(r.unit)
+				options := options
+				b.before, options.LoadPath = c.requiredBefore(r.unit), paths[r]
 				b.err = b.do(ctx, c.world, stage, options)
 			}
 			return b
@@ -104,6 +109,26 @@ func (b *rebuild) do(ctx context.Context, w *world, stage *rehearsal.Stage, opti
 		b.tryCompany(ctx, stage, old)
 	}
 	return nil
+}
+
+// borrowedFolders returns those that a unit requires libraries from, and has on its
+// load path only as they are checked with it.
+func (c *Checker) borrowedFolders(u *unit) (folders []string) {
+	options := c.options
+	options.File = &loader.File{Name: u.key}
+	own, _ := options.Folders() // Check has asked before
+	v := c.world.viewOf(u.library)
+	needed := map[*library]bool{}
+	if v.follow(needed, u.library); u.source != nil {
+		v.followAll(needed, u.library, u.source.CompileRequires)
+	}
+	for l := range needed {
+		if folder := filepath.Dir(l.key); !c.world.isBundled(l) && !slices.Contains(own, filepath.ToSlash(folder)) {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 func (c *Checker) requiredBefore(u *unit) (features []string) {
