@@ -37,10 +37,10 @@ const (
 	mostCheckpoints = 160
 	// A checkpoint is taken when the run has gone on for worth times what the last one
 	// cost, and for leastGap, and for a part in fineness of all its time.
-	worth, fineness = 10, 100
+	worth, fineness = 12, 100
 	leastGap        = 10 * time.Millisecond
 	// All together take at most a part in thrift of the time.
-	thrift = 8
+	thrift = 10
 	// credit is spent ahead. The first checkpoints, while libraries load, are the dearest,
 	// and a gap there would stay however long the run went on.
 	credit = 300 * time.Millisecond
@@ -103,7 +103,7 @@ func (r *run) takeCheckpoint(c *checkpoint) {
 	}
 	if cs.keeper == nil {
 		cs.keeper = memory.NewKeeper(r.M, &r.progress)
-		cs.keeper.Slack = int(heap.Budget() / 16)
+		cs.keeper.Slack = int(heap.Budget() / 20)
 	}
 	cs.countTime()
 	c.image, c.names, c.until = cs.keeper.Take(), r.Mark(), Forever

@@ -88,7 +88,8 @@ func ranTo(b *testing.B, config Config) (*Session, time.Duration) {
 
 func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
 
-// BenchmarkCheckpoints goes back to 20 random moments of 10^9 instructions.
+// BenchmarkCheckpoints goes back to 20 random moments of 10^9 instructions. Each motion
+// is timed with the snapshot that the screen takes after it.
 func BenchmarkCheckpoints(b *testing.B) {
 	eachLongRun(b, 1e9, func(b *testing.B, _ longRun, config Config, note func(string, float64)) {
 		plain := plainly(b, config)
@@ -99,7 +100,7 @@ func BenchmarkCheckpoints(b *testing.B) {
 		note("live-MiB", float64(liveHeap()>>20))
 		var gotos, backs []time.Duration
 		for random := rand.New(rand.NewPCG(1, 2)); len(gotos) < 20; {
-			gotos = append(gotos, timed(b, func() error { return s.Goto(random.IntN(int(config.MaxSteps))) }))
+			gotos = append(gotos, timed(b, func() error { defer s.Snapshot(); return s.Goto(random.IntN(int(config.MaxSteps))) }))
 			backs = append(backs, timed(b, func() error { defer s.Snapshot(); return s.Back(1) }))
 		}
 		note("worst-goto/forward", ratio(slices.Max(gotos), forward))
