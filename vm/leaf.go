@@ -1,45 +1,59 @@
 package vm
 
 import (
-	"math"
 	"strings"
 
 	"elcdbg/vm/lisp"
 )
 
-// leaves are the primitives that never call Lisp, poll, use the log or look at the frames.
-// Nothing can tell that such a one has no frame, so it gets one only if it fails.
-var leaves = func() map[string]bool {
-	set := map[string]bool{}
-	for name := range strings.FieldsSeq(`
-		eq eql null atom consp listp nlistp symbolp keywordp stringp vectorp recordp arrayp sequencep
-		integerp natnump floatp numberp markerp bufferp characterp number-or-marker-p integer-or-marker-p
-		char-table-p hash-table-p subrp closurep byte-code-function-p interpreted-function-p functionp
-		symbol-with-pos-p bare-symbol-p bare-symbol type-of cl-type-of identity car cdr car-safe cdr-safe cons
-		fboundp boundp symbol-name special-variable-p indirect-function make-closure`) {
-		set[name] = true
+// A leaf is a primitive that does not call Lisp, poll, use the log or look at the frames,
+// given arguments that pass its test. Nothing can tell that it has no frame, so it gets one
+// only if it fails.
+type leaf uint8
+
+const (
+	noLeaf leaf = iota
+	always
+	ofFixnums
+	ofBuiltInTest // of any hash table
+	ofTwo
+)
+
+var leaves = func() map[string]leaf {
+	byName := map[string]leaf{}
+	for kind, names := range map[leaf]string{
+		always: `eq eql null atom consp listp nlistp symbolp keywordp stringp vectorp recordp arrayp sequencep
+			integerp natnump floatp numberp markerp bufferp characterp number-or-marker-p integer-or-marker-p
+			char-table-p hash-table-p subrp closurep byte-code-function-p interpreted-function-p functionp
+			symbol-with-pos-p bare-symbol-p bare-symbol type-of cl-type-of identity car cdr car-safe cdr-safe cons
+			fboundp boundp symbol-name special-variable-p indirect-function make-closure`,
+		ofFixnums:     "logand logior logxor lognot abs mod + - = < > <= >= 1+ 1- max min",
+		ofBuiltInTest: "gethash puthash",
+		ofTwo:         "plist-get",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = kind
+		}
 	}
-	return set
+	return byName
 }()
 
-// A leaf says when a primitive is one.
-type leaf struct {
-	leafUpTo int // arguments; 0 if it never is
-	table    int // the index of the argument that must have a built-in test, or 0
-}
-
-func leafOf(name string) leaf {
-	switch {
-	case name == "gethash":
-		return leaf{3, 1}
-	case name == "puthash":
-		return leaf{3, 2}
-	case name == "plist-get":
-		return leaf{leafUpTo: 2}
-	case leaves[name]:
-		return leaf{leafUpTo: math.MaxInt}
+func (l leaf) holdsFor(args []lisp.Value) bool {
+	switch l {
+	case ofFixnums:
+		for _, v := range args {
+			if !v.IsFixnum() {
+				return false
+			}
+		}
+	case ofBuiltInTest:
+		for _, v := range args {
+			if t := v.HashTable(); t != nil && t.HasCustomTest() {
+				return false
+			}
+		}
 	}
-	return leaf{}
+	return l != ofTwo || len(args) == 2
 }
 
 // callOut makes a call that sprint cannot, from the top frame. If it is done, the result is
@@ -53,15 +67,12 @@ func (m *Machine) callOut(def lisp.Value, args, count int) (done bool, err error
 			return false, nil
 		}
 		return false, m.callFromCode(args, count)
-	case count > b.leafUpTo || count == 0 || m.probe != nil || m.Noting() || len(m.frames) < m.leaveDepth:
-		return false, m.callPlainSubr(b, args, count)
-	}
-	a := m.padded(args, count, b.slots)
-	if t := a[b.table].HashTable(); t != nil && t.HasCustomTest() {
+	case b.leaf == noLeaf || m.probe != nil || m.Noting() || len(m.frames) < m.leaveDepth ||
+		b.leaf != always && !b.leaf.holdsFor(m.stack[args:args+count]):
 		return false, m.callPlainSubr(b, args, count)
 	}
 	m.events++
-	v, err := b.run(m, a)
+	v, err := b.run(m, m.padded(args, count, b.slots))
 	if err == nil && !m.interrupt.Load() {
 		m.stack[args-1] = v
 		return true, nil

@@ -73,7 +73,7 @@ type body struct {
 	slots       int // the arguments that run expects at least
 	least, most int // the arguments that a call may have; none fits a special form
 	trapped     bool
-	leaf
+	leaf        leaf
 }
 
 func bodyOf(def lisp.Value) *body {
@@ -94,7 +94,7 @@ func (m *Machine) Subr(name string, least, most int) *lisp.Subr {
 		b.most = math.MaxInt
 	}
 	if p := m.config.Table.byName[name]; p != nil {
-		b.run, b.slots, b.leaf = p.Body, max(p.Max, p.Min), leafOf(name)
+		b.run, b.slots, b.leaf = p.Body, max(p.Max, p.Min), leaves[name]
 	} else {
 		b.run = func(*Machine, []lisp.Value) (lisp.Value, error) { return lisp.Nil, Unsupported(name, "") }
 	}

@@ -153,3 +153,25 @@ func TestAProbeHearsTheSameAtFullSpeed(t *testing.T) {
 		}
 	}
 }
+
+func TestALeafThatFailsHasItsFrame(t *testing.T) {
+	// The function is (lambda (x) (symbol-name x)), and is hot by the last element.
+	const source = `(mapcar #[257 "\300\1!\207" [symbol-name] 3] (append (make-list 50 'a) '(7)))`
+	var seen []string
+	for _, alarm := range []int64{math.MaxInt64, 0} {
+		m := load(t, 30, "mixed")
+		m.SetAlarm(alarm)
+		m.SetHook(func(e *vm.Event) error {
+			if e.Kind == vm.Failed && m.Frame(m.Depth()-1).Callee.Name() == "symbol-name" {
+				seen = append(seen, describe(m))
+			}
+			return nil
+		})
+		if _, err := eval(m, source); err == nil {
+			t.Fatal("7 has a name")
+		}
+	}
+	if len(seen) != 2 || seen[0] != seen[1] {
+		t.Errorf("at full speed and by single steps: %q", seen)
+	}
+}
