@@ -37,10 +37,6 @@ func (r *runner) at(o lisp.Offset) *lisp.Value { return r.sources[onStack].At(o)
 func (m *Machine) detour(r *runner, run *fused) *fused {
 	done := true
 	switch run.op {
-	case bytecode.Cons:
-		*r.at(run.dst) = lisp.Cons(r.get(run.a), r.get(run.b))
-	case bytecode.List1:
-		*r.at(run.dst) = lisp.Cons(r.get(run.a), lisp.Nil)
 	case bytecode.Aref:
 		s, i := r.get(run.a).Str(), r.get(run.b)
 		if done = s != nil && i.IsNatural() && i.Int() < s.Len(); done {

@@ -215,6 +215,14 @@ resume:
 				}
 				v = list.Car()
 				goto fetched
+			case bytecode.Cons, bytecode.List1:
+				r.run, r.fuel = run, fuel
+				v = lisp.Cons(lisp.Nil, lisp.Nil)
+				run, fuel = r.run, r.fuel
+				if lisp.InitCar(v, r.get(run.a)); run.op == bytecode.Cons {
+					lisp.InitCdr(v, r.get(run.b))
+				}
+				*r.at(run.dst) = v
 			case bytecode.Setcar:
 				a := r.slot(run.a)
 				if v = r.get(run.b); !a.IsCons() || m.Noting() {

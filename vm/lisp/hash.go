@@ -21,11 +21,14 @@ func hashBytes(data []byte) uint64 {
 	for ; len(data) >= 8; data = data[8:] {
 		sum = mix(sum, binary.LittleEndian.Uint64(data))
 	}
-	var rest uint64
-	for _, b := range data {
-		rest = rest<<8 | uint64(b)
+	// The reads may overlap, which is quicker than a loop.
+	switch n := len(data); {
+	case n >= 4:
+		return mix(sum, uint64(binary.LittleEndian.Uint32(data))<<32|uint64(binary.LittleEndian.Uint32(data[n-4:])))
+	case n > 0:
+		return mix(sum, uint64(data[0])<<16|uint64(data[n/2])<<8|uint64(data[n-1]))
 	}
-	return mix(sum, rest)
+	return mix(sum, 0)
 }
 
 // tableHash returns the hash by which a table with a test of Emacs's finds v.

@@ -228,13 +228,19 @@ func (h *Heap) noteEntry(t *HashTable, i int, e entry, atEnd bool) {
 
 // find returns the index of key's entry, or -1, and its hash.
 func (h *Heap) find(t *HashTable, key Value) (int, uint32, error) {
-	if t.custom != nil || !key.IsFixnum() && !key.IsSymbol() {
+	var hash uint32
+	byText := key.IsString() && t.test == symEqual
+	switch {
+	case byText:
+		hash = uint32(hashBytes(key.Str().data))
+	case t.custom == nil && (key.IsFixnum() || key.IsSymbol()):
+		hash = uint32(mix(key.address(), 0))
+	default:
 		return h.findObject(t, key)
 	}
-	hash := uint32(mix(key.address(), 0))
 	for i := t.first(hash); i != 0; {
 		e := &t.entries[i-1]
-		if e.key == key || e.hash == hash && h.Eq(e.key, key) {
+		if e.hash == hash && (e.key == key || h.Eq(e.key, key) || byText && e.key.IsString() && SameText(key.Str(), e.key.Str())) {
 			return int(i - 1), hash, nil
 		}
 		i = e.next
@@ -248,9 +254,7 @@ func (h *Heap) findObject(t *HashTable, key Value) (int, uint32, error) {
 	}
 	var sum uint64
 	var err error
-	if s := key.Str(); s != nil && t.test == symEqual {
-		sum = hashBytes(s.data)
-	} else if t.custom == nil {
+	if t.custom == nil {
 		sum = h.tableHash(t.test, key)
 	} else if sum, err = t.custom.Hash(key); err != nil {
 		return -1, 0, err
@@ -285,8 +289,6 @@ func (h *Heap) sameKey(t *HashTable, a, b Value) (bool, error) {
 		return true, nil
 	case t.custom != nil:
 		return t.custom.Equal(a, b)
-	case t.test == symEqual && a.IsString():
-		return b.IsString() && SameText(a.Str(), b.Str()), nil
 	case t.test == symEqual:
 		return h.Equal(a, b)
 	}
