@@ -77,7 +77,7 @@ type Host interface {
 type FS struct {
 	m        *vm.Machine
 	host     Host
-	roots    node // holds a child for each volume
+	roots    node              // holds a child for each volume
 	folders  map[string]*place // as they were resolved since the last attach
 	inodes   uint64
 	observer func(*vm.Machine, Change)
