@@ -113,7 +113,10 @@ func TestAdapterCountsFromZeroInURIs(t *testing.T) {
 	// The very first instruction is on this line.
 	e.is(e.ask("setBreakpoints", object{"source": object{"path": uri}, "lines": []int{5}}).at("breakpoints").each("line"), "5")
 	e.goes("configurationDone", nil, "breakpoint")
-	e.is(e.frames().each("source.path", "line", "column"), uri+"=5=19")
+	// Which operand of (* 2 x) is pushed first depends on the version.
+	if at := e.frames().each("source.path", "line", "column"); at != uri+"=5=19" {
+		e.is(at, uri+"=5=21")
+	}
 }
 
 func slug(expression string) object {
