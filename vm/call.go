@@ -101,11 +101,16 @@ func (m *Machine) growStack(top int) {
 	m.stack = m.stack[:cap(m.stack)]
 }
 
-func (m *Machine) callPushed(args, count int, l link) (lisp.Value, error) {
-	def := m.stack[args-1]
-	if s := m.Symbol(def); s != nil {
-		def = *s.Raw(lisp.FunctionCell)
+// quickDefinition is Indirect for a fast path: it takes one step, and fills no cell.
+func (m *Machine) quickDefinition(callee lisp.Value) lisp.Value {
+	if s := m.Symbol(callee); s != nil {
+		return *s.Raw(lisp.FunctionCell)
 	}
+	return callee
+}
+
+func (m *Machine) callPushed(args, count int, l link) (lisp.Value, error) {
+	def := m.quickDefinition(m.stack[args-1])
 	if fn := def.Func(); fn != nil && m.pushPlainCall(fn, args, count, l) != nil {
 		if m.probe != nil {
 			m.noteCall(m.topFrame().code)

@@ -223,10 +223,7 @@ func (m *Machine) mapped(state *[mapSlots]lisp.Value) (lisp.Value, error) {
 // call would be as the last.
 func (m *Machine) mapAgain(f *frame, v lisp.Value) bool {
 	state := m.mapState(int(f.args) - 1 - mapSlots)
-	def, rest := state[mapFunction], state[mapRest].Cdr()
-	if s := m.Symbol(def); s != nil {
-		def = *s.Raw(lisp.FunctionCell)
-	}
+	def, rest := m.quickDefinition(state[mapFunction]), state[mapRest].Cdr()
 	if !rest.IsCons() || state[mapIndex].Int()+1 >= state[mapLength].Int() || def.Func() != f.fn ||
 		!f.code.takesPlainly(1, m.trapEpoch) || int64(len(m.frames)) > m.maxDepth.Int64() || int(f.handlers) != len(m.handlers) {
 		return false

@@ -347,10 +347,7 @@ resume:
 					}
 					continue resume
 				}
-				def := *r.at(offset(int32(run.args) - 1))
-				if s := m.Symbol(def); s != nil {
-					def = *s.Raw(lisp.FunctionCell)
-				}
+				def := m.quickDefinition(*r.at(offset(int32(run.args) - 1)))
 				if def.Is(lisp.KindFunc) && m.probe == nil {
 					fn := def.Func()
 					if code, _ := fn.Program.(*Code); code != nil && code.takesPlainly(count, m.trapEpoch) && m.hasRoom(args+count+code.size) {
