@@ -28,7 +28,7 @@ func Lengthy[T any](bits int, poll func() error, work func() T) (v T, err error)
 	}
 	done := make(chan T, 1)
 	go func() { done <- work() }()
-	for err = poll(); err == nil; {
+	for err == nil {
 		select {
 		case v = <-done:
 			return v, nil

@@ -115,11 +115,7 @@ func (h *Heap) noteSymbol(o *Obarray, s *Symbol, i int) {
 
 func (o *Obarray) add(s *Symbol, i int) {
 	o.byName.add(s)
-	if i == len(o.order) {
-		o.order = append(o.order, s)
-	} else {
-		o.order = slices.Insert(o.order, i, s)
-	}
+	o.order = slices.Insert(o.order, i, s)
 }
 
 func (o *Obarray) remove(s *Symbol, i int) {

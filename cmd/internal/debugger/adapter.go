@@ -104,9 +104,6 @@ func launch(parent *cobra.Command, common cli.Flags, dir string, args []string, 
 		return config, err
 	}
 	config, err = d.configure(cmd, args)
-	if d.Flags.Record != "" {
-		return config, errors.New("--record is not for an editor; type :save FILE in its console")
-	}
 	config.Store, config.CheckAtOnce = nil, false // The editor keeps the breakpoints.
 	return config, err
 }
